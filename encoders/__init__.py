@@ -1,0 +1,1 @@
+"""How a puzzle becomes formulas, and a solution becomes an answer."""

@@ -1,0 +1,54 @@
+"""Planning with two bits for each sticker's colour.
+
+Variables: bit[r,p,i] is bit i of the colour at position p with r moves left; move[r,m] picks the move.
+Growth: 82 variables and about 1,100 clauses a move, but about seven times the solving time.
+Complete up to the bound, and the plan is a shortest one.
+"""
+
+from itertools import product
+
+from ...models.pyramid.net import POSITIONS
+from ...models.pyramid.rules import COLOURS, Plan, Pyramid
+from ..ask import Ask
+from ..solvers.formula import Formula
+from .planning import SAME_FACE, Planner
+
+BITS = range(2)
+
+
+class BinaryPlanner(Planner):
+    def __init__(self, pyramid: Pyramid) -> None:
+        super().__init__(pyramid, Formula())
+        self.bit: list[dict[tuple[int, int], int]] = []
+
+    def new_layer(self) -> dict[tuple[int, int], int]:
+        self.bit.append(self.formula.booleans("bit", product(POSITIONS, BITS), at=len(self.bit)))
+        return self.bit[-1]
+
+    def add_goal(self) -> None:
+        bit = self.new_layer()
+        with self.formula.rule("at the end, each face has one colour"):
+            for (first, other), i in product(SAME_FACE, BITS):
+                self.formula.equal(bit[first, i], bit[other, i])
+
+    def add_layer(self, depth: int) -> None:
+        formula, move = self.formula, self.move[depth]
+        before, after = self.new_layer(), self.bit[depth - 1]
+        with formula.rule("a move carries each bit along its permutation"):
+            for name, sources in self.moves.items():
+                for (position, i), bit in after.items():
+                    if sources[position] != position:
+                        formula.equal(before[sources[position], i], bit, when=move[name])
+        with formula.rule("a sticker that no move carries keeps its bits"):
+            for (position, i), bit in after.items():
+                carried = [move[name] for name, sources in self.moves.items() if sources[position] != position]
+                formula.clause(*carried, -before[position, i], bit)
+                formula.clause(*carried, before[position, i], -bit)
+
+    def start(self, depth: int) -> list[int]:
+        codes = [COLOURS.index(colour) for colour in self.pyramid.colours]
+        return [bit if codes[position] >> i & 1 else -bit for (position, i), bit in self.bit[depth].items()]
+
+
+def solve(pyramid: Pyramid, ask: Ask) -> Plan:
+    return BinaryPlanner(pyramid).shortest_plan(ask)

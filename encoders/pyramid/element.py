@@ -1,0 +1,55 @@
+"""Planning in the style of constraint programming, with integers and element constraints.
+
+A sticker's next colour is one of a list, the colours that each move would bring to it, and the number
+of the move is the index into that list.
+
+Variables: colour[r,p], from 0 to 3, is the colour at position p with r moves left; index[r] numbers the move.
+Growth: 36 element constraints a move, but about seven times the solving time.
+Complete up to the bound, and the plan is a shortest one. Runs on CP-SAT.
+"""
+
+from ...models.pyramid.net import POSITIONS
+from ...models.pyramid.rules import COLOURS, Plan, Pyramid
+from ..ask import Ask
+from ..solvers.integer_formula import IntegerFormula
+from .planning import SAME_FACE, STILL, Planner
+
+
+class ElementPlanner(Planner):
+    formula: IntegerFormula
+
+    def __init__(self, pyramid: Pyramid) -> None:
+        super().__init__(pyramid, IntegerFormula())
+        self.colour: list[dict[int, int]] = []
+
+    def new_layer(self) -> dict[int, int]:
+        self.colour.append(self.formula.integers("colour", POSITIONS, len(COLOURS) - 1, at=len(self.colour)))
+        return self.colour[-1]
+
+    def add_goal(self) -> None:
+        colour = self.new_layer()
+        with self.formula.rule("at the end, each face has one colour"):
+            for first, other in SAME_FACE:
+                self.formula.equation([(1, colour[first]), (-1, colour[other])], 0)
+
+    def add_layer(self, depth: int) -> None:
+        formula = self.formula
+        before, after = self.new_layer(), self.colour[depth - 1]
+        permutations = [*self.moves.values(), STILL]
+        index = formula.integer("index", len(permutations) - 1, at=depth)
+        with formula.rule("the index numbers the chosen move"):
+            formula.equation([(-1, index), *enumerate(self.move[depth].values())], 0)
+        with formula.rule("a sticker takes the colour that the indexed move brings"):
+            for position in POSITIONS:
+                formula.element(index, [before[sources[position]] for sources in permutations], after[position])
+
+    def start(self, depth: int) -> list[int]:
+        starts_here = self.formula.boolean("start", at=depth)
+        with self.formula.rule("the first layer is the given pyramid"):
+            for position, name in enumerate(self.pyramid.colours):
+                self.formula.equation([(1, self.colour[depth][position])], COLOURS.index(name), when=starts_here)
+        return [starts_here]
+
+
+def solve(pyramid: Pyramid, ask: Ask) -> Plan:
+    return ElementPlanner(pyramid).shortest_plan(ask)

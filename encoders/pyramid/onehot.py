@@ -1,0 +1,48 @@
+"""Planning with one variable for each sticker and colour: the textbook direct encoding.
+
+Variables: colour[r,p,c] says that position p has colour c with r moves left; move[r,m] picks the move.
+Growth: 154 variables and about 1,700 clauses a move, but about seven times the solving time.
+Complete up to the bound, and the plan is a shortest one.
+"""
+
+from itertools import product
+
+from ...models.pyramid.net import POSITIONS
+from ...models.pyramid.rules import COLOURS, Plan, Pyramid
+from ..ask import Ask
+from ..solvers.formula import Formula
+from .planning import SAME_FACE, STILL, WAIT, Planner
+
+
+class OneHotPlanner(Planner):
+    def __init__(self, pyramid: Pyramid) -> None:
+        super().__init__(pyramid, Formula())
+        self.colour: list[dict[tuple[int, str], int]] = []
+
+    def new_layer(self) -> dict[tuple[int, str], int]:
+        colour = self.formula.booleans("colour", product(POSITIONS, COLOURS), at=len(self.colour))
+        with self.formula.rule("a sticker has exactly one colour"):
+            for position in POSITIONS:
+                self.formula.exactly(1, [colour[position, name] for name in COLOURS])
+        self.colour.append(colour)
+        return colour
+
+    def add_goal(self) -> None:
+        colour = self.new_layer()
+        with self.formula.rule("at the end, each face has one colour"):
+            for (first, other), name in product(SAME_FACE, COLOURS):
+                self.formula.equal(colour[first, name], colour[other, name])
+
+    def add_layer(self, depth: int) -> None:
+        before, after = self.new_layer(), self.colour[depth - 1]
+        with self.formula.rule("a move carries each colour along its permutation"):
+            for move, sources in {**self.moves, WAIT: STILL}.items():
+                for (position, name), arrived in after.items():
+                    self.formula.clause(-self.move[depth][move], -before[sources[position], name], arrived)
+
+    def start(self, depth: int) -> list[int]:
+        return [self.colour[depth][sticker] for sticker in enumerate(self.pyramid.colours)]
+
+
+def solve(pyramid: Pyramid, ask: Ask) -> Plan:
+    return OneHotPlanner(pyramid).shortest_plan(ask)

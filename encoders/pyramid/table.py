@@ -1,0 +1,64 @@
+"""The table behind `perimeter`: how the colourings k moves from solved look, group by group.
+
+A look is the way that a group of five stickers splits by colour, so the colours' names do not matter
+and one solved colouring stands for all 24. Many colourings are held as 36 columns of bytes, one for
+each position: a move then only reorders the columns, and no Python loop runs over the rows.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from itertools import product
+
+from ...models.pyramid.net import Permutation
+from ...models.pyramid.rules import COLOURS, SOLVED, inverse
+
+# Together they cover every sticker, or a repaint that moves only those left out would go unseen.
+GROUPS = (
+    (2, 16, 34, 12, 27),
+    (14, 29, 8, 22, 5),
+    (19, 11, 32, 1, 35),
+    (13, 23, 17, 30, 20),
+    (3, 9, 0, 25, 31),
+    (18, 28, 4, 10, 21),
+    (7, 33, 15, 6, 26),
+    (24, 2, 14, 19, 13),
+)
+
+Look = tuple[int, ...]  # for each sticker of a group, the first one with its colour
+Columns = Sequence[bytes]
+
+# A byte holds the colours of a group's last four stickers, once the first one's is renamed to 0.
+_LOOK_OF_BYTE = [tuple(map((0, *rest).index, (0, *rest))) for rest in product(range(4), repeat=4)]
+LOOKS: list[Look] = list(dict.fromkeys(_LOOK_OF_BYTE))
+_NUMBER_OF_BYTE = bytes(map(LOOKS.index, _LOOK_OF_BYTE))
+
+
+def colourings(moves: Mapping[str, Permutation], wasteful: Collection[tuple[str, str]], radius: int) -> Columns:
+    """Every colouring that some `radius` moves solve, no two of them in a row wasteful."""
+    by_next_move = {"": [bytes([COLOURS.index(colour)]) for colour in SOLVED]}
+    for _ in range(radius):
+        earlier = {}
+        for name, move in moves.items():
+            after = _stacked([columns for then, columns in by_next_move.items() if (name, then) not in wasteful])
+            earlier[name] = [after[position] for position in inverse(move)]
+        by_next_move = earlier
+    return _stacked(list(by_next_move.values()))
+
+
+def looks(table: Columns) -> Columns:
+    """A column of look numbers for each group, with the rows sorted and distinct."""
+    width = len(GROUPS)
+    numbers = zip(*(_look_numbers([table[position] for position in group]) for group in GROUPS), strict=True)
+    rows = b"".join(sorted(set(map(bytes, numbers))))
+    return [rows[group::width] for group in range(width)]
+
+
+def _stacked(tables: Sequence[Columns]) -> Columns:
+    return [b"".join(parts) for parts in zip(*tables, strict=True)]
+
+
+def _look_numbers(group: Columns) -> bytes:
+    first, *others = map(int.from_bytes, group)
+    packed = 0
+    for other in others:
+        packed = packed << 2 | other ^ first  # XOR renames the colours so that the first is 0
+    return packed.to_bytes(len(group[0])).translate(_NUMBER_OF_BYTE)

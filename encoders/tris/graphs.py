@@ -1,0 +1,21 @@
+"""Connected components, for the encodings that cut disconnected solutions lazily."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import TypeVar
+
+Node = TypeVar("Node", bound=Hashable)
+
+
+def components(nodes: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]]) -> list[list[Node]]:
+    """What each node not yet seen reaches among the others, in the order given."""
+    unseen, found = dict.fromkeys(nodes), []
+    while unseen:
+        component = [next(iter(unseen))]
+        del unseen[component[0]]
+        for node in component:
+            for near in neighbours(node):
+                if near in unseen:
+                    del unseen[near]
+                    component.append(near)
+        found.append(component)
+    return found

@@ -1,0 +1,24 @@
+"""The rules as they stand, over a whole box, with CP-SAT's circuit constraint for the single cycle.
+
+Variables: covered[cell]; placed[cells] for each way to lay a piece; next[cell,neighbour] for the circuit.
+Growth: about 13 variables a cell. Good for about ten pieces of each kind, and erratic beyond.
+Complete: it ends by asking about every box that the loop could span. Runs on CP-SAT.
+"""
+
+from ...models.tris.rules import Stock, Tiling
+from ..ask import Ask
+from ..solvers.integer_formula import IntegerFormula
+from .rooms import Room, search
+from .tiles import require_one_cycle
+
+
+def fill(stock: Stock, room: Room, ask: Ask) -> Tiling | None:
+    formula = IntegerFormula()
+    tiles = room.lay(stock, formula)
+    require_one_cycle(formula, tiles)
+    assignment = ask(formula, about=room.about, bound=room.bound)
+    return assignment and Tiling.of(tiles.pieces(assignment))
+
+
+def solve(stock: Stock, ask: Ask) -> Tiling:
+    return search(stock, ask, fill)

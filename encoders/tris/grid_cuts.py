@@ -1,0 +1,33 @@
+"""A whole box in clauses alone, with the single cycle enforced lazily.
+
+The formula starts without that rule. Whenever the solver lays several cycles, each of them is forbidden
+by one clause, and it is asked again.
+
+Variables: covered[cell], placed[cells], and counters for the numbers of pieces.
+Growth: the counters dominate, at pieces times cells. Good for about ten pieces of each kind.
+Complete: there are finitely many cycles to cut, and it ends by asking about every box.
+"""
+
+from ...models.grid import beside
+from ...models.tris.rules import Stock, Tiling
+from ..ask import Ask
+from ..solvers.formula import Formula
+from .graphs import components
+from .rooms import Room, search
+
+
+def fill(stock: Stock, room: Room, ask: Ask) -> Tiling | None:
+    formula = Formula()
+    tiles = room.lay(stock, formula)
+    while assignment := ask(formula, about=room.about, bound=room.bound):
+        cycles = components(assignment.chosen(tiles.covered), beside)
+        if len(cycles) == 1:
+            return Tiling.of(tiles.pieces(assignment))
+        with formula.rule("no cycle that was found too short is laid again"):
+            for cycle in cycles:
+                formula.clause(*(-tiles.covered[cell] for cell in cycle))
+    return None
+
+
+def solve(stock: Stock, ask: Ask) -> Tiling:
+    return search(stock, ask, fill)

@@ -1,0 +1,43 @@
+"""A whole box, with connectivity as a single-commodity flow: the textbook integer programme.
+
+One covered cell, the source, sends a unit to every other along covered cells. A second cycle would go
+without.
+
+Variables: covered[cell] and placed[cells]; source[cell] on the top row; flow[cell,neighbour].
+Growth: about 13 variables a cell, but the flow propagates weakly: good for a few pieces of each kind.
+Complete: it ends by asking about every box that the loop could span. Runs on CP-SAT.
+"""
+
+from ...models.tris.rules import Stock, Tiling
+from ..ask import Ask
+from ..solvers.integer_formula import IntegerFormula, ones
+from .rooms import Room, search
+
+
+def fill(stock: Stock, room: Room, ask: Ask) -> Tiling | None:
+    formula = IntegerFormula()
+    tiles = room.lay(stock, formula)
+    covered = tiles.covered
+    source = formula.booleans("source", [cell for cell in covered if cell[0] == 0])
+    flow = formula.integers("flow", tiles.arcs(), most=stock.cells // 2)
+    with formula.rule("the source is the first covered cell of the top row"):
+        formula.exactly(1, source.values())
+        for cell, chosen in source.items():
+            formula.clause(-chosen, covered[cell])
+            formula.extend((-chosen, -covered[earlier]) for earlier in source if earlier < cell)
+    with formula.rule("flow runs between covered cells only"):
+        for arc, amount in flow.items():
+            for cell in arc:
+                formula.equation([(1, amount)], 0, when=-covered[cell])
+    with formula.rule("each covered cell keeps one unit, and the source supplies them all"):
+        for cell, neighbours in tiles.neighbours.items():
+            supplied = [(stock.cells, source[cell])] if cell in source else []
+            arriving = ones(flow[near, cell] for near in neighbours)
+            leaving = ones((flow[cell, near] for near in neighbours), -1)
+            formula.equation([*supplied, *arriving, *leaving, (-1, covered[cell])], 0)
+    assignment = ask(formula, about=room.about, bound=room.bound)
+    return assignment and Tiling.of(tiles.pieces(assignment))
+
+
+def solve(stock: Stock, ask: Ask) -> Tiling:
+    return search(stock, ask, fill)

@@ -1,0 +1,43 @@
+"""Least area: the boxes that the area bound leaves open, smallest first, by `strip` or `grid`."""
+
+from collections.abc import Iterator
+
+from ...models.errors import GaveUp
+from ...models.tris.rules import Box, Stock, Tiling, lengths_by_height
+from ..ask import Ask
+from . import grid, strip
+from .automaton import MOST_ROWS
+from .rooms import LARGEST_LOOP, Room, exhausted, largest_area
+
+SMALL_LOOP = 60  # cells; up to here, `grid` is quicker than the larger automata
+SMALL_AUTOMATON = 4  # rows
+
+
+def tilings_within(largest: int, stock: Stock, ask: Ask) -> Iterator[Tiling]:
+    """Ever smaller tilings, of area `largest` at most. When it ends, there is none smaller."""
+    untried = dict(lengths_by_height(stock))
+    while boxes := [Box(rows, lengths[0]) for rows, lengths in untried.items() if rows * lengths[0] <= largest]:
+        box = min(boxes, key=lambda box: box.area)
+        ask.rule_out(box.area - 1)
+        lengths = untried.pop(box.rows)
+        if box.rows <= (MOST_ROWS if stock.cells > SMALL_LOOP else SMALL_AUTOMATON):
+            tiling = strip.shortest(stock, box.rows, strip.within(largest, box.rows, lengths), ask)
+        elif stock.cells <= LARGEST_LOOP:
+            tiling = grid.fill(stock, Room.of(box), ask)
+            if lengths[1:]:
+                untried[box.rows] = lengths[1:]
+        else:
+            raise GaveUp(f"the next box to try, {box}, is too large for any encoding to search")
+        if tiling:
+            largest = tiling.box.area - 1
+            yield tiling
+    ask.rule_out(largest)
+
+
+def improve(stock: Stock, best: Tiling, ask: Ask) -> Iterator[Tiling]:
+    return tilings_within(best.box.area - 1, stock, ask)
+
+
+def any_tiling(stock: Stock, ask: Ask) -> Tiling:
+    largest = largest_area(stock) if ask.bound is None else ask.bound
+    return next(tilings_within(largest, stock, ask), None) or exhausted(stock, ask)

@@ -1,0 +1,89 @@
+"""A small core is tiled by the solver, then stretched at a cut by lanes that the solver also fills.
+
+The core is the whole-box model in miniature: placements, two neighbours each, one cycle. In the same
+formula, integers say how many pieces of each kind go into each lane. So the formula's size does not
+depend on the input. cores.py has the geometry.
+
+Variables: covered[cell], placed[cells] and next[cell,neighbour] in the core; lane[row,kind]; width[tooth].
+Growth: none. The 4x6 core has about 130 variables, and the largest comb about 3,500.
+Complete for contest inputs with the 4x6 core alone: an answer stays one when each lane gains the same
+filler, so 16 base cases cover them all, and the tests check both facts. Counts of 0 and 1 may need a
+roomier core, and large counts a comb. If no core serves, every box is tried in turn. Runs on CP-SAT.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from ...models.tris.rules import KINDS, MAX_SIDE, Piece, Stock, Tiling, moved
+from ..ask import Ask
+from ..solvers.integer_formula import IntegerFormula
+from .cores import FILLERS, Core
+from .tiles import Tiles, require_one_cycle
+
+CORES = (Core(3, 3), Core(4, 4, margin=1), Core(5, 5, gap=4, margin=1), Core(6, 6, gap=5, margin=1))
+# Left of the cut a comb has at most seven columns, so only two strands join one band to the next.
+# The last is spaced for loops of little but 3x1 pieces.
+COMBS = (Core(3, 3), Core(7, 5, margin=1), Core(7, 5, gap=4, margin=1, pitch=9))
+TOOTH_CAPACITY = 2 * (MAX_SIDE - 20)  # the columns that two lanes can fill, leaving room for any core
+
+Lanes = Mapping[int, Mapping[str, int]]  # by row and kind, the variable that counts a lane's fillers
+
+
+def cores(stock: Stock) -> Iterator[Core]:
+    width = sum(count * filler.width // len(filler.pieces) for count, filler in zip(stock, FILLERS, strict=True))
+    if width <= TOOTH_CAPACITY:
+        yield from CORES
+    else:
+        yield from (comb._replace(copies=-(-width // TOOTH_CAPACITY)) for comb in COMBS)
+
+
+def pump(stock: Stock, core: Core, ask: Ask) -> Tiling | None:
+    columns = MAX_SIDE if ask.bound is None else min(MAX_SIDE, ask.bound // core.height)
+    longest = columns - core.left - core.right
+    if longest < 0 or core.height > MAX_SIDE:
+        return None
+    formula = IntegerFormula()
+    tiles = Tiles(formula, core.cells(), allowed=on_one_side)
+    require_one_cycle(formula, tiles)
+    lanes = add_lanes(formula, tiles, core, longest)
+    with formula.rule("core and lanes together use every piece"):
+        times = {row: core.times_laid(core.tooth_at(row)) for row in core.rows}
+        for kind, name in enumerate(KINDS):
+            in_core = [(times[piece[0][0]], tiles.placed[piece]) for piece in tiles.of_kind(kind)]
+            in_lanes = [(times[row] * len(FILLERS[kind].pieces), lane[name]) for row, lane in lanes.items()]
+            formula.equation(in_core + in_lanes, stock[kind])
+    if core.copies:
+        with formula.rule("the middle band ends as it begins, so that its copies join up"):
+            for piece, placed in tiles.placed.items():
+                if piece[0][1] < 0 and any(row in (core.pitch - 1, core.pitch) for row, _ in piece):
+                    formula.equal(placed, tiles.placed[moved(piece, core.pitch, 0)])
+    assignment = ask(formula, about=str(core))
+    if assignment is None:
+        return None
+    counts = {row: [assignment.value(count) for count in lane.values()] for row, lane in lanes.items()}
+    return Tiling.of(core.stretched(tiles.pieces(assignment), counts))
+
+
+def on_one_side(piece: Piece) -> bool:
+    return len({column < 0 for _, column in piece}) == 1
+
+
+def add_lanes(formula: IntegerFormula, tiles: Tiles, core: Core, longest: int) -> Lanes:
+    width = formula.integers("width", core.teeth, longest)
+    rows = [row for tooth in core.teeth for row in core.lanes(tooth)]
+    lanes = {row: formula.integers("lane", KINDS, longest, at=row) for row in rows}
+    with formula.rule("the loop crosses the cut in every lane"):
+        formula.extend([tiles.covered[row, column]] for row in rows for column in (-1, 0))
+    with formula.rule("both lanes of a tooth are filled to its width"):
+        for row, lane in lanes.items():
+            filled = [(filler.width, count) for filler, count in zip(FILLERS, lane.values(), strict=True)]
+            formula.equation([*filled, (-1, width[core.tooth_at(row)])], 0)
+    return lanes
+
+
+def solve(stock: Stock, ask: Ask) -> Tiling:
+    for core in cores(stock):
+        if tiling := pump(stock, core, ask):
+            return tiling
+    from .optimal import any_tiling  # no contest input comes this far, so none should pay for the import
+
+    return any_tiling(stock, ask)

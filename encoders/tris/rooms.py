@@ -1,0 +1,77 @@
+"""Which boxes the whole-box encodings look in, and what follows when they are all empty-handed."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, NoReturn
+
+from ...models.errors import GaveUp, Impossible
+from ...models.grid import rectangle
+from ...models.tris.rules import Box, Stock, Tiling, lengths_by_height
+from ..ask import Ask
+from ..solvers.formula import Formula
+from .tiles import Tiles
+
+LARGEST_LOOP = 5_000  # cells; beyond this the formula alone takes gigabytes
+SLACKS = (1.2, 1.5)  # how much roomier than counting demands the first boxes are
+
+
+class Room(NamedTuple):
+    """Boxes with a common top left corner. The solver picks one."""
+
+    boxes: Sequence[Box]
+    about: str
+    bound: int | None = None  # set if these are all the boxes up to that area
+
+    @classmethod
+    def of(cls, box: Box) -> "Room":
+        return cls([box], f"box {box}")
+
+    def lay(self, stock: Stock, formula: Formula) -> Tiles:
+        """All the rules but the single cycle. Variables: those of Tiles, and box[rows,columns]."""
+        cells = sorted({cell for box in self.boxes for cell in rectangle(range(box.rows), range(box.columns))})
+        tiles = Tiles(formula, cells)
+        tiles.use_exactly(stock)
+        chosen = formula.booleans("box", self.boxes)
+        with formula.rule("the loop lies in one box, against its top and left sides"):
+            formula.exactly(1, chosen.values())
+            for (row, column), covered in tiles.covered.items():
+                formula.clause(-covered, *(chosen[box] for box in chosen if row < box.rows and column < box.columns))
+            for axis in (0, 1):
+                formula.clause(*(covered for cell, covered in tiles.covered.items() if cell[axis] == 0))
+        return tiles
+
+
+def search(stock: Stock, ask: Ask, fill: Callable[[Stock, Room, Ask], Tiling | None]) -> Tiling:
+    if stock.cells > LARGEST_LOOP:
+        raise GaveUp(f"a whole box is too large a formula beyond {LARGEST_LOOP:,} cells; try --encoding pump")
+    for room in _rooms(stock, ask.bound):
+        if tiling := fill(stock, room, ask):
+            return tiling
+    exhausted(stock, ask)
+
+
+def exhausted(stock: Stock, ask: Ask) -> NoReturn:
+    """Ends a search that has refuted every box within the bound."""
+    if ask.bound is not None and ask.bound < largest_area(stock):
+        raise GaveUp("every box within the bound was tried; a larger --bound goes further")
+    raise Impossible(f"every box that a loop of {stock.cells} cells could span was tried, and none has a tiling")
+
+
+def largest_area(stock: Stock) -> int:
+    return max(rows * lengths[-1] for rows, lengths in lengths_by_height(stock))
+
+
+def _rooms(stock: Stock, bound: int | None) -> Iterator[Room]:
+    """Likely boxes, which are quick; then one question about all of them, which is complete."""
+    if bound is None:
+        for slack in SLACKS:
+            points = 2 * stock.cells * slack
+            rows = max(4, round(points**0.5 * RATIO) - 1)
+            yield Room.of(Box(rows, max(rows, round(points / (rows + 1)) - 1)))
+        bound = largest_area(stock)
+    boxes = [
+        Box(rows, min(lengths[-1], bound // rows))
+        for rows, lengths in lengths_by_height(stock)
+        if rows * lengths.start <= bound
+    ]
+    yield Room(boxes, f"every box of area {bound} or less", bound)
+RATIO=1

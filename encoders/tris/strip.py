@@ -1,0 +1,89 @@
+"""The shortest loop in a strip of a few rows, as an integer flow through an automaton.
+
+A loop is a path through the automaton of automaton.py, an arc for each column. The order of the arcs
+does not matter to the piece counts, so the formula only counts how often each is used, and its size
+does not depend on the number of pieces. A flow may hold cycles that the path never reaches; those are
+cut lazily. An Euler path then puts the arcs in order.
+
+Variables: uses[state,state,a,b,c,d] counts the columns that lead from one state to another and begin
+so many pieces of each kind: 53, 323, 1,668 and 6,127 of them for 3, 4, 5 and 6 rows.
+Complete for up to six rows, and least in area among those. Runs on CP-SAT.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from ...models.errors import GaveUp
+from ...models.tris.rules import KINDS, MAX_SIDE, Stock, Tiling, lengths_by_height
+from ..ask import Ask
+from ..solvers.integer_formula import IntegerFormula, ones
+from .automaton import MOST_ROWS, Arc, Automaton
+from .graphs import components
+
+
+def shortest(stock: Stock, rows: int, lengths: range, ask: Ask) -> Tiling | None:
+    """The loop with the fewest columns in so many rows, if that number is among `lengths`."""
+    automaton, formula = Automaton(rows), IntegerFormula()
+    uses = formula.integers("uses", automaton.arcs, most=lengths[-1])
+    surplus: dict[int, list[tuple[int, int]]] = {state: [] for state in automaton.states}
+    for arc, used in uses.items():
+        surplus[arc.tail].append((1, used))
+        surplus[arc.head].append((-1, used))
+    with formula.rule("one path leaves the start and reaches the end; other states are left as often as entered"):
+        for state, terms in surplus.items():
+            formula.equation(terms, (state == automaton.start) - (state == automaton.end))
+    with formula.rule("the columns use every piece"):
+        for kind in range(len(KINDS)):
+            formula.equation([(arc.counts[kind], used) for arc, used in uses.items()], stock[kind])
+    length = formula.integer("length", most=lengths[-1])
+    with formula.rule("the length is the number of columns, and meets the area bound"):
+        formula.equation([*ones(uses.values()), (-1, length)], 0)
+        formula.linear([(1, length)], low=lengths.start)
+    formula.minimise([(1, length)])
+
+    while assignment := ask(formula, about=f"strip of {rows} rows"):
+        flow = {arc: times for arc, used in uses.items() if (times := assignment.value(used))}
+        heads = defaultdict(list)
+        for arc in flow:
+            heads[arc.tail].append(arc.head)
+        _path, *islands = components([automaton.start, *heads], heads.__getitem__)
+        if not islands:
+            return Tiling.of(automaton.lay(euler_path(flow, automaton.start)))
+        with formula.rule("states that the path missed are used only if it enters them"):
+            formula.linear([(1, length)], low=assignment.value(length))  # cuts cannot lower the optimum
+            for island in map(set, islands):
+                entered = formula.boolean("entered", at=formula.constraints)
+                into = [arc for arc in uses if arc.head in island]
+                formula.linear(ones(uses[arc] for arc in into if arc.tail not in island), low=1, when=entered)
+                formula.equation(ones(uses[arc] for arc in into), 0, when=-entered)
+    return None
+
+
+def euler_path(flow: Mapping[Arc, int], start: int) -> list[Arc]:
+    """Hierholzer's algorithm: walk until stuck, and splice in a detour from each state on the way back."""
+    unused = defaultdict(list)
+    for arc, times in flow.items():
+        unused[arc.tail] += [arc] * times
+    walk, backwards = list[Arc](), []
+    while (options := unused[walk[-1].head if walk else start]) or walk:
+        if options:
+            walk.append(options.pop())
+        else:
+            backwards.append(walk.pop())
+    return backwards[::-1]
+
+
+def within(largest: int, rows: int, lengths: range) -> range:
+    """The lengths that keep the area to `largest`."""
+    return range(lengths.start, min(lengths.stop, largest // rows + 1))
+
+
+def solve(stock: Stock, ask: Ask) -> Tiling:
+    best, largest = None, MAX_SIDE**2 if ask.bound is None else ask.bound
+    for rows, open_lengths in lengths_by_height(stock):
+        lengths = within(largest, rows, open_lengths)
+        if rows <= MOST_ROWS and lengths and (tiling := shortest(stock, rows, lengths, ask)):
+            best, largest = tiling, tiling.box.area - 1
+    if best is None:
+        raise GaveUp(f"no strip of {MOST_ROWS} rows or fewer holds the loop; try --encoding pump or grid")
+    return best

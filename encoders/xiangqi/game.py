@@ -1,0 +1,191 @@
+"""The rules of the game as clauses, unrolled move by move. `sweep` and `horizon` ask different things of it.
+
+Position r is the board with r moves left, so a longer horizon puts a new position in front. Both ends
+are assumed, never added, so one formula and one solver serve every question.
+
+Variables, for r moves left: ours, knight and slime[r,cell] are the position; from and to[r,cell] are the
+move, with their rows and columns; kind[r,k] says whether it is a jump, a slide, a swap or a wait. Only a
+knight and a rook swap, since any other swap changes nothing.
+"""
+
+from collections.abc import Container, Iterable, Sequence
+from typing import NamedTuple
+
+from ...models.grid import Cell
+from ...models.xiangqi.rules import BESIDE, CELLS, COLUMNS, JUMPS, ROWS, Board, Move
+from ..ask import Ask
+from ..solvers.formula import Formula
+
+JUMP, SLIDE, SWAP, WAIT = KINDS = ("jump", "slide", "swap", "wait")
+AXES = {"row": ROWS, "column": COLUMNS}
+
+
+class Position(NamedTuple):
+    ours: dict[Cell, int]
+    knight: dict[Cell, int]
+    slime: dict[Cell, int]
+
+
+class Pick(NamedTuple):
+    """One cell or, when waiting, none."""
+
+    cell: dict[Cell, int]
+    line: Sequence[dict[int, int]]  # its row, then its column
+
+
+class Step(NamedTuple):
+    kind: dict[str, int]
+    start: Pick
+    end: Pick
+    capture: int
+
+
+class Game:
+    def __init__(self) -> None:
+        self.formula = Formula()
+        self.positions: list[Position] = []
+        self.steps: dict[int, Step] = {}  # step r leads from position r to position r - 1
+        self._add_position()
+
+    def find(
+        self,
+        ask: Ask,
+        board: Board,
+        horizon: int,
+        goal: Sequence[int],
+        about: str,
+        *,
+        bound: int | None = None,
+        budget: int | None = None,
+    ) -> list[Move] | None:
+        """At most `horizon` moves from the board that make the goal's literals true."""
+        self.unroll(horizon)
+        steps = [self.steps[left] for left in range(horizon, 0, -1)]
+        unused = [self.steps[horizon + 1].kind[WAIT]] if horizon < len(self.steps) else []
+        assignment = ask(
+            self.formula,
+            assume=[*unused, *self.showing(board, horizon), *goal],
+            about=about,
+            bound=bound,
+            budget=budget,
+            branch_on=[-step.capture for step in steps],  # a needless capture only breeds
+        )
+        return assignment and [
+            Move(*assignment.chosen(step.start.cell), *assignment.chosen(step.end.cell))
+            for step in steps
+            if not assignment.holds(step.kind[WAIT])
+        ]
+
+    def unroll(self, horizon: int) -> None:
+        while len(self.steps) < horizon:
+            self._add_step(len(self.steps) + 1)
+
+    def showing(self, board: Board, left: int) -> list[int]:
+        """The literals that make the board the position with so many moves left."""
+        contents = zip(self.positions[left], (board.pieces, board.knights, board.slimes), strict=True)
+        return [family[cell] if cell in cells else -family[cell] for family, cells in contents for cell in CELLS]
+
+    def slimes_only_on(self, cells: Container[Cell]) -> list[int]:
+        """Goal literals, like the next."""
+        return [-slime for cell, slime in self.positions[0].slime.items() if cell not in cells]
+
+    def pieces_on(self, cells: Iterable[Cell]) -> list[int]:
+        return [self.positions[0].ours[cell] for cell in cells]
+
+    def _add_position(self) -> Position:
+        formula, left = self.formula, len(self.positions)
+        ours, knight, slime = (formula.booleans(name, CELLS, at=left) for name in Position._fields)
+        with formula.rule("a cell holds at most one thing"):
+            formula.extend((-knight[cell], ours[cell]) for cell in CELLS)
+            formula.extend((-ours[cell], -slime[cell]) for cell in CELLS)
+        self.positions.append(Position(ours, knight, slime))
+        return self.positions[-1]
+
+    def _add_step(self, left: int) -> None:
+        formula = self.formula
+        after, before = self.positions[-1], self._add_position()
+        kind = formula.booleans("kind", KINDS, at=left)
+        with formula.rule("a step is one jump, slide, swap or wait"):
+            formula.exactly(1, kind.values())
+        if left > 1:
+            with formula.rule("waiting comes only before the first move"):
+                formula.clause(-self.steps[left - 1].kind[WAIT], kind[WAIT])
+        start, end = (self._pick(name, left, kind[WAIT]) for name in ("from", "to"))
+        step = self.steps[left] = Step(kind, start, end, formula.boolean("capture", at=left))
+        self._move_pieces(before, step, after)
+        self._limit_jumps(step)
+        self._limit_slides(before, step, left)
+        self._breed_slimes(before, step, after)
+
+    def _pick(self, name: str, left: int, waiting: int) -> Pick:
+        formula = self.formula
+        cell = formula.booleans(name, CELLS, at=left)
+        row, column = lines = [formula.booleans(f"{name}_{axis}", AXES[axis], at=left) for axis in AXES]
+        with formula.rule("a move starts on one cell and ends on one"):
+            for axis, line in enumerate(lines):
+                formula.exactly(1, [waiting, *line.values()])
+                for index, chosen in line.items():
+                    formula.clause(-chosen, *(cell[at] for at in CELLS if at[axis] == index))
+            for (x, y), chosen in cell.items():
+                formula.extend([(-chosen, row[x]), (-chosen, column[y])])
+        return Pick(cell, lines)
+
+    def _move_pieces(self, before: Position, step: Step, after: Position) -> None:
+        formula, swap, slide = self.formula, step.kind[SWAP], step.kind[SLIDE]
+        starts, ends = step.start.cell, step.end.cell
+        with formula.rule("a piece of ours leaves: a rook if it slides, else a knight"):
+            for cell, start in starts.items():
+                formula.clause(-start, before.ours[cell])
+                formula.equal(before.knight[cell], -slide, when=start)
+                formula.equal(after.ours[cell], swap, when=start)
+                formula.clause(-start, -after.knight[cell])
+        with formula.rule("it arrives on a cell that is not ours, or swaps with a rook"):
+            for cell, end in ends.items():
+                formula.equal(before.ours[cell], swap, when=end)
+                formula.clause(-end, -before.knight[cell])
+                formula.clause(-end, after.ours[cell])
+                formula.equal(after.knight[cell], -slide, when=end)
+        with formula.rule("the other pieces stay"):
+            for was, now in ((before.ours, after.ours), (before.knight, after.knight)):
+                formula.extend((starts[cell], -was[cell], now[cell]) for cell in CELLS)
+                formula.extend((ends[cell], was[cell], -now[cell]) for cell in CELLS)
+
+    def _limit_jumps(self, step: Step) -> None:
+        starts, ends = step.start.cell, step.end.cell
+        with self.formula.rule("a jump is a knight's move"):
+            for cell in CELLS:
+                self.formula.clause(-step.kind[JUMP], -ends[cell], *(starts[far] for far in JUMPS[cell]))
+                self.formula.clause(-step.kind[JUMP], -starts[cell], *(ends[far] for far in JUMPS[cell]))
+
+    def _limit_slides(self, before: Position, step: Step, left: int) -> None:
+        formula = self.formula
+        along = formula.booleans("along", AXES, at=left)
+        with formula.rule("a slide keeps its row or its column"):
+            formula.exactly(1, [-step.kind[SLIDE], *along.values()])
+            for axis, name in enumerate(AXES):
+                for index in AXES[name]:
+                    formula.equal(step.start.line[axis][index], step.end.line[axis][index], when=along[name])
+        with formula.rule("a slide passes over empty cells only"):
+            for axis, name in enumerate(AXES):
+                starts, ends = step.start.line[1 - axis], step.end.line[1 - axis]
+                passes = formula.booleans("passes", starts, at=(left, name))
+                for middle, passed in passes.items():
+                    low, high = [i for i in starts if i <= middle], [i for i in starts if i >= middle]
+                    for near, far in ((low, high), (high, low)):
+                        formula.clause(-along[name], *(starts[i] for i in near), *(ends[i] for i in far), passed)
+                    formula.clause(-passed, along[name])
+                for cell in CELLS:
+                    not_over = (-step.start.line[axis][cell[axis]], -passes[cell[1 - axis]])
+                    formula.extend([(*not_over, -before.ours[cell]), (*not_over, -before.slime[cell])])
+
+    def _breed_slimes(self, before: Position, step: Step, after: Position) -> None:
+        formula, ends, was, now = self.formula, step.end.cell, before.slime, after.slime
+        with formula.rule("a move that ends on a slime is a capture; other slimes stay"):
+            for cell in CELLS:
+                formula.equal(step.capture, was[cell], when=ends[cell])
+                formula.clause(-was[cell], ends[cell], now[cell])
+        with formula.rule("a capture breeds a slime on each empty cell beside it, and nothing else does"):
+            for cell in CELLS:
+                formula.extend((-step.capture, -ends[near], after.ours[cell], now[cell]) for near in BESIDE[cell])
+                formula.clause(-now[cell], was[cell], step.capture)
+                formula.clause(-now[cell], was[cell], *(ends[near] for near in BESIDE[cell]))

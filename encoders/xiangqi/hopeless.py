@@ -1,0 +1,28 @@
+"""WuJie, derived from the rules: with too few pieces, no move at all can be the last."""
+
+from ...models.errors import Impossible, counted
+from ...models.xiangqi.rules import Board
+from ..ask import Ask
+from .game import Game
+
+
+def last_move_exists(knights: int, pieces: int, ask: Ask) -> bool:
+    """Has any position with no more than these a move that takes its last slime? Moves keep both counts."""
+    game = Game()
+    game.unroll(1)
+    formula, before = game.formula, game.positions[1]
+    with formula.rule("there is a slime, and no more knights or pieces than on the given board"):
+        formula.clause(*before.slime.values())
+        formula.at_most(knights, before.knight.values())
+        formula.at_most(pieces, before.ours.values())
+    return ask(formula, assume=game.slimes_only_on(()), about="a last move, from any position") is not None
+
+
+def refute_if_hopeless(board: Board, ask: Ask) -> None:
+    """Counting tells when the question is worth asking; the solver gives the proof."""
+    knights, rooks = len(board.knights), len(board.rooks)
+    if not board.winnable and not last_move_exists(knights, knights + rooks, ask):
+        raise Impossible(
+            f"with {counted(knights, 'knight')} and {counted(rooks, 'rook')}, no move can take the last slime"
+            " without breeding another: that needs a knight and three pieces in all"
+        )

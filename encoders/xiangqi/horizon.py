@@ -1,0 +1,30 @@
+"""The whole game unrolled: is there a winning plan of at most N moves? Asked for N = 1, 2, 3...
+
+Variables: those of game.py, about 530 a move, in about 4,000 clauses.
+Growth: a refutation takes several times longer with each move, so this suits plans of up to about ten.
+Complete up to the bound, and the plan is a shortest one.
+"""
+
+from ...models.errors import GaveUp
+from ...models.xiangqi.rules import Board, Plan
+from ..ask import Ask
+from .game import Game
+from .hopeless import refute_if_hopeless
+
+DEFAULT_DEPTH = 20
+
+
+def win_within(depth: int, game: Game, board: Board, ask: Ask, budget: int | None = None) -> Plan | None:
+    no_slime = game.slimes_only_on(())
+    moves = game.find(ask, board, depth, no_slime, f"depth {depth}", bound=depth, budget=budget)
+    return Plan(tuple(moves)) if moves else None
+
+
+def solve(board: Board, ask: Ask) -> Plan:
+    refute_if_hopeless(board, ask)
+    game = Game()
+    deepest = DEFAULT_DEPTH if ask.bound is None else ask.bound
+    for depth in range(min(ask.lower_bound, deepest), deepest + 1):
+        if plan := win_within(depth, game, board, ask):
+            return plan
+    raise GaveUp(f"the search stops at depth {deepest}; a larger --bound goes deeper")

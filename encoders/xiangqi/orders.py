@@ -1,0 +1,53 @@
+"""Orders in which to clean the board, for `sweep` and `route`."""
+
+from collections.abc import Collection
+from itertools import product
+
+from ...models.grid import Cell
+from ...models.xiangqi.rules import BESIDE, CELLS, Board
+
+
+class Order:
+    """Diagonal after diagonal from one corner, turning back at each end."""
+
+    def __init__(self, down: int, right: int, turn: int) -> None:
+        def rank(cell: Cell) -> tuple[int, int]:
+            diagonal = down * cell[0] + right * cell[1]
+            return diagonal, turn * cell[0] if diagonal % 2 else -turn * cell[0]
+
+        self.cells = sorted(CELLS, key=rank)
+        self._down, self._right = down, right
+
+    def first(self, slimes: Collection[Cell]) -> Cell:
+        return next(cell for cell in self.cells if cell in slimes)
+
+    def onward(self, target: Cell) -> set[Cell]:
+        """The target and every cell after it."""
+        return set(self.cells[self.cells.index(target) :])
+
+    def shadow(self, slimes: Collection[Cell]) -> set[Cell]:
+        """The cells between the slimes and the last corner: where the sweep will make them breed."""
+        cells: set[Cell] = set()
+        for row, column in self.cells:
+            if (row, column) in slimes or (row - self._down, column) in cells or (row, column - self._right) in cells:
+                cells.add((row, column))
+        return cells
+
+
+ORDERS = [Order(*signs) for signs in product((1, -1), repeat=3)]
+
+
+def guards(target: Cell, dirty: Collection[Cell]) -> list[Cell]:
+    """Where pieces must stand, so that taking the target breeds only on dirty cells."""
+    return [cell for cell in BESIDE[target] if cell not in dirty]
+
+
+def by_promise(board: Board) -> list[Order]:
+    """First the orders that leave the fewest cells to clean, and begin near three pieces."""
+
+    def estimate(order: Order) -> float:
+        row, column = order.first(board.slimes)
+        nearest = sorted(abs(x - row) + abs(y - column) for x, y in board.pieces)[:3]
+        return 3 * len(order.shadow(board.slimes)) + sum(nearest) / 3
+
+    return sorted(ORDERS, key=estimate)

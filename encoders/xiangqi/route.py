@@ -1,0 +1,80 @@
+"""Each stage of a sweep as a least-cost flow, with no time steps at all.
+
+Swaps lend the knight to any piece, so the pieces are alike: tokens on the graph of knight's jumps. A
+stage sends tokens to the target's clean neighbours and to a cell one jump from it, by the fewest jumps,
+never landing where a capture could breed on a clean cell. The flow is then played jump by jump.
+
+Variables: flow[from,to] counts the jumps along an arc; stands[cell] says where the pieces end.
+Growth: at most 90 stages of about 550 variables, however far the pieces travel.
+Incomplete: it gives up if every order cuts a needed piece off. Plans are longer than `sweep`'s. Runs on CP-SAT.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ...models.errors import GaveUp
+from ...models.grid import Cell
+from ...models.xiangqi.rules import BESIDE, CELLS, JUMPS, Board, Move, Plan
+from ..ask import Ask
+from ..solvers.integer_formula import IntegerFormula, ones
+from .hopeless import refute_if_hopeless
+from .orders import Order, by_promise, guards
+
+CORNERS = [cell for cell in CELLS if len(BESIDE[cell]) == 2]
+CORNER_COST = 10  # a later stage may cut a corner off, so pieces should not rest there
+
+
+def route(board: Board, order: Order, ask: Ask) -> list[Move] | None:
+    """The jumps of one stage, the last of them onto the target."""
+    target, dirty = order.first(board.slimes), order.shadow(board.slimes)
+    safe = {cell for cell in CELLS if cell not in dirty or (cell != target and not guards(cell, dirty))}
+    formula = IntegerFormula()
+    arcs = [Move(start, end) for start in CELLS for end in JUMPS[start] if end in safe]
+    flow = formula.integers("flow", arcs, most=3)
+    stands = formula.booleans("stands", CELLS)
+    with formula.rule("the jumps into and out of a cell account for who stands there"):
+        for cell in CELLS:
+            arriving = [flow[Move(far, cell)] for far in JUMPS[cell] if cell in safe]
+            leaving = [flow[Move(cell, far)] for far in JUMPS[cell] if far in safe]
+            formula.equation([(1, stands[cell]), *ones(arriving, -1), *ones(leaving)], int(cell in board.pieces))
+    with formula.rule("the target's clean neighbours are guarded, and a piece is one jump from it"):
+        formula.extend([stands[cell]] for cell in guards(target, dirty))
+        formula.clause(*(stands[cell] for cell in JUMPS[target]))
+    formula.minimise([*ones(flow.values()), *ones((stands[cell] for cell in CORNERS), CORNER_COST)])
+    assignment = ask(formula, about=f"stage: take {target}, {len(board.slimes)} slimes left")
+    if assignment is None:
+        return None
+    launch = next(cell for cell in JUMPS[target] if assignment.holds(stands[cell]))
+    jumps = Counter({arc: assignment.value(used) for arc, used in flow.items()})
+    return [*in_playable_order(list(jumps.elements()), board), Move(launch, target)]
+
+
+def in_playable_order(jumps: list[Move], board: Board) -> Iterator[Move]:
+    """A least-cost flow has no cycle, so one of its jumps always leads from a piece to a free cell."""
+    pieces: set[Cell] = set(board.pieces)
+    while jumps:
+        jump = next(jump for jump in jumps if jump.start in pieces and jump.end not in pieces)
+        jumps.remove(jump)
+        pieces ^= set(jump)
+        yield jump
+
+
+def clear(board: Board, order: Order, ask: Ask) -> Plan | None:
+    plan: list[Move] = []
+    while board.slimes:
+        jumps = route(board, order, ask)
+        if jumps is None:
+            return None
+        for jump in jumps:
+            moves = [jump] if jump.start in board.knights else [Move(min(board.knights), jump.start), jump]
+            plan += moves
+            board = board.after(*moves)
+    return Plan(tuple(plan))
+
+
+def solve(board: Board, ask: Ask) -> Plan:
+    refute_if_hopeless(board, ask)
+    for order in by_promise(board):
+        if plan := clear(board, order, ask):
+            return plan
+    raise GaveUp("in every order, some stage cuts a needed piece off; --encoding sweep is complete")

@@ -1,0 +1,45 @@
+"""Bidirectional breadth-first search: the checker's own opinion on how short a plan can be.
+
+No encoding uses it, so that `check` stays independent of `solve`.
+"""
+
+from functools import lru_cache
+from operator import itemgetter
+
+from ..errors import GaveUp, WrongAnswer, counted
+from .rules import SOLVED, Plan, Pyramid, inverse, replay
+
+DEEPEST = 13  # takes about 400 MB; each move more takes up to seven times that
+
+
+def _renamed(colours: bytes) -> bytes:
+    """Colours named in order of first appearance, since any colour may end on any face."""
+    return colours.translate(bytes.maketrans(bytes(sorted(b"abcd", key=colours.index)), b"abcd"))
+
+
+@lru_cache(maxsize=16)
+def distance(pyramid: Pyramid, limit: int) -> int | None:
+    """The length of a shortest plan, or None if that is over `limit`."""
+    forward = [itemgetter(*move) for move in pyramid.moves.values()]
+    backward = [itemgetter(*inverse(move)) for move in pyramid.moves.values()]
+    near, far = ({_renamed(colours.encode())} for colours in (pyramid.colours, SOLVED))
+    seen_near, seen_far = set(near), set(far)
+    for length in range(limit + 1):
+        if not near.isdisjoint(far):
+            return length
+        if length < limit:
+            near = {_renamed(bytes(move(colours))) for colours in near for move in forward} - seen_near
+            seen_near |= near
+            near, far, seen_near, seen_far = far, near, seen_far, seen_near
+            forward, backward = backward, forward
+    return None
+
+
+def check_shortest(pyramid: Pyramid, plan: Plan) -> None:
+    replay(pyramid, plan)
+    shorter = distance(pyramid, min(len(plan) - 1, DEEPEST))
+    if shorter is not None:
+        message = f"the plan has {counted(len(plan), 'move')}, but the shortest has {shorter}"
+        raise WrongAnswer(message, step=len(plan))
+    if len(plan) - 1 > DEEPEST:
+        raise GaveUp(f"the plan solves the pyramid, but the search for a shorter one stops at {DEEPEST} moves")

@@ -1,0 +1,52 @@
+"""Tris in the judge's text."""
+
+from collections.abc import Sequence
+
+from ..errors import Malformed, WrongAnswer
+from ..text import Line, Word
+from ..tokens import whole_numbers
+from .rules import KINDS, MAX_SIDE, Stock, Tiling
+
+
+def read_instance(lines: Sequence[Line]) -> Stock:
+    words = [word for line in lines for word in line]
+    counts = [word.number(f"the count of {kind} pieces") for word, kind in zip(words, KINDS, strict=False)]
+    _refuse_commas_in_numbers(words)
+    if len(words) < 4:
+        raise words[-1].error_after(f"expected four counts, a b c d, but found {len(words)}")
+    if len(words) > 4:
+        extra = "a second instance starts here" if len(words) >= 8 else "there is more after the four counts"
+        raise words[4].error(f"{extra}; give one instance, a b c d")
+    return Stock(*counts)
+
+
+def _refuse_commas_in_numbers(words: Sequence[Word]) -> None:
+    """In "1,000 2 2" the comma separates no cells, though the line holds four runs of digits."""
+    if any(word.gap and "," not in word.gap for word in words[1:] if word.columns[0] > len(word.gap) + 1):
+        for word in words[1:]:
+            if word.gap == ",":
+                raise word.error("a comma here may part two counts or belong to one; use one kind of separator")
+
+
+def write_instance(stock: Stock) -> str:
+    return " ".join(map(str, stock)) + "\n"
+
+
+def read_answer(text: str) -> Tiling:
+    tokens = text.split(maxsplit=2)
+    if len(tokens) < 2:
+        raise Malformed("the answer must start with the matrix's size, n m")
+    rows, columns = whole_numbers(tokens[:2])
+    if not (1 <= rows <= MAX_SIDE and 1 <= columns <= MAX_SIDE):
+        raise WrongAnswer(f"the matrix is {rows}x{columns}, but each side must be 1 to {MAX_SIDE}")
+    area = rows * columns
+    cells = "".join(tokens[2:]).split(maxsplit=area)
+    if len(cells) != area:
+        found = "more" if len(cells) > area else len(cells)
+        raise Malformed(f"a {rows}x{columns} matrix has {area} numbers, but there are {found}")
+    numbers = whole_numbers(cells, first=3)
+    return Tiling([numbers[start : start + columns] for start in range(0, area, columns)])
+
+
+def write_answer(tiling: Tiling) -> str:
+    return "".join(" ".join(map(str, row)) + "\n" for row in (tiling.box, *tiling.matrix))

@@ -1,0 +1,114 @@
+"""Tris: lay all the pieces so that they form one closed loop."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ..errors import Impossible
+from ..grid import Cell
+
+MAX_SIDE = 800
+MIN_SIDE = 3  # a loop encloses at least one cell
+
+KINDS = ("1x1", "2x1", "3x1", "L")
+CELLS_OF_KIND = (1, 2, 3, 3)
+
+Piece = tuple[Cell, ...]  # its cells, in reading order
+
+# Every rotation of every piece, with its kind. The first cell in reading order is (0, 0).
+SHAPES: dict[Piece, int] = {
+    ((0, 0),): 0,
+    ((0, 0), (0, 1)): 1,
+    ((0, 0), (1, 0)): 1,
+    ((0, 0), (0, 1), (0, 2)): 2,
+    ((0, 0), (1, 0), (2, 0)): 2,
+    ((0, 0), (0, 1), (1, 0)): 3,
+    ((0, 0), (0, 1), (1, 1)): 3,
+    ((0, 0), (1, 0), (1, 1)): 3,
+    ((0, 0), (1, -1), (1, 0)): 3,
+}
+
+
+class Stock(NamedTuple):
+    """An instance: how many pieces there are of each kind."""
+
+    singles: int
+    doubles: int
+    triples: int
+    ells: int
+
+    @property
+    def cells(self) -> int:
+        return sum(count * cells for count, cells in zip(self, CELLS_OF_KIND, strict=True))
+
+
+class Box(NamedTuple):
+    rows: int
+    columns: int
+
+    @property
+    def area(self) -> int:
+        return self.rows * self.columns
+
+    def __str__(self) -> str:
+        return f"{self.rows}x{self.columns}"
+
+
+class Tiling(NamedTuple):
+    """An answer: 0 for an empty cell, else the number of the piece on it."""
+
+    matrix: Sequence[Sequence[int]]
+
+    @property
+    def box(self) -> Box:
+        return Box(len(self.matrix), len(self.matrix[0]))
+
+    @classmethod
+    def of(cls, pieces: Iterable[Sequence[Cell]]) -> "Tiling":
+        """Numbers the pieces, and crops the matrix to them."""
+        laid = {cell: number for number, piece in enumerate(pieces, 1) for cell in piece}
+        rows, columns = (range(min(axis), max(axis) + 1) for axis in zip(*laid, strict=True))
+        return cls([[laid.get((row, column), 0) for column in columns] for row in rows])
+
+
+def moved(piece: Piece, down: int, right: int) -> Piece:
+    return tuple((row + down, column + right) for row, column in piece)
+
+
+def shortest_length(stock: Stock, rows: int) -> int:
+    """No box of this height with fewer columns can hold the loop.
+
+    Each cell touches four grid points and each pair of neighbours shares two, so a loop of N cells
+    touches exactly 2N of the box's (rows + 1)(columns + 1) points.
+    """
+    return max(MIN_SIDE, -(-2 * stock.cells // (rows + 1)) - 1)
+
+
+def longest_length(stock: Stock, rows: int) -> int:
+    """A loop spanning this many rows spans no more columns, since it must go there and back."""
+    return min(MAX_SIDE, stock.cells // 2 + 2 - rows)
+
+
+def lengths_by_height(stock: Stock) -> Iterator[tuple[int, range]]:
+    """Every box that counting leaves open as the loop's bounds, lying on its long side."""
+    for rows in range(MIN_SIDE, MAX_SIDE + 1):
+        if rows > longest_length(stock, rows):
+            return
+        if lengths := range(max(rows, shortest_length(stock, rows)), longest_length(stock, rows) + 1):
+            yield rows, lengths
+
+
+def least_area(stock: Stock) -> int:
+    if stock.cells % 2:
+        raise Impossible(
+            f"the pieces cover {stock.cells} cells, but a loop on a grid has an even number:"
+            " by parity, a + c + d must be even"
+        )
+    areas = [rows * lengths.start for rows, lengths in lengths_by_height(stock)]
+    if areas:
+        return min(areas)
+    if stock.cells < 8:
+        raise Impossible(f"the pieces' area is {stock.cells} cells, but the smallest loop has 8")
+    most = (MAX_SIDE + 1) ** 2 // 2
+    raise Impossible(
+        f"the pieces' area is {stock.cells:,} cells, but a loop in {MAX_SIDE}x{MAX_SIDE} has at most {most:,}"
+    )
