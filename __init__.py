@@ -1,1 +1,73 @@
-__version__ = "0.1.0"
+"""Three contest puzzles stated as constraints, on OR-Tools CP-SAT and PySAT.
+
+The names in `__all__` are the public API. Each is imported when first used, so the command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .encoders.ask import Ask, OutOfBudget
+    from .encoders.catalog import catalog
+    from .encoders.exchange.decoding import decode
+    from .encoders.exchange.exporting import export
+    from .encoders.running.job import Result
+    from .encoders.solvers.formula import Assignment, Formula
+    from .encoders.solvers.integer_formula import IntegerFormula
+    from .encoders.solving import solve
+    from .models.drawing import show
+    from .models.errors import GaveUp, Impossible, InputError, PuzzlesatError, SolverFailed
+    from .models.generating import generate
+    from .models.judging import Verdict, check
+
+__version__ = "1.0.0"
+
+__all__ = [
+    "Ask",
+    "Assignment",
+    "Formula",
+    "GaveUp",
+    "Impossible",
+    "InputError",
+    "IntegerFormula",
+    "OutOfBudget",
+    "PuzzlesatError",
+    "Result",
+    "SolverFailed",
+    "Verdict",
+    "__version__",
+    "catalog",
+    "check",
+    "decode",
+    "export",
+    "generate",
+    "show",
+    "solve",
+]
+
+_HOMES = {
+    ".encoders.ask": ("Ask", "OutOfBudget"),
+    ".encoders.catalog": ("catalog",),
+    ".encoders.exchange.decoding": ("decode",),
+    ".encoders.exchange.exporting": ("export",),
+    ".encoders.running.job": ("Result",),
+    ".encoders.solvers.formula": ("Assignment", "Formula"),
+    ".encoders.solvers.integer_formula": ("IntegerFormula",),
+    ".encoders.solving": ("solve",),
+    ".models.drawing": ("show",),
+    ".models.errors": ("GaveUp", "Impossible", "InputError", "PuzzlesatError", "SolverFailed"),
+    ".models.generating": ("generate",),
+    ".models.judging": ("Verdict", "check"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(home, __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -18,11 +18,12 @@ class Ask:
         self,
         oracle: Oracle,
         bound: int | None = None,
-        lower_bound: int = 0,
         on_proved: Callable[[int], None] = lambda _: None,
+        takes_integers: bool = True,
     ) -> None:
         self.bound = bound  # the largest answer wanted, if the user said
-        self.lower_bound = lower_bound  # no answer is smaller, as proved so far
+        self.lower_bound = 0  # no answer is smaller, as proved so far
+        self.takes_integers = takes_integers  # or only formulas of clauses
         self._oracle, self._on_proved = oracle, on_proved
 
     def __call__(

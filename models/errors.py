@@ -1,12 +1,14 @@
 """The ways in which a job ends without an answer."""
 
 from collections.abc import Iterable
+from typing import Any
 
 
 class PuzzlesatError(Exception):
     """Anything that puzzlesat reports in a sentence instead of a traceback."""
 
     exit_code = 5
+    result: Any = None  # the Result of the run that it ended, with the figures so far
 
 
 class InputError(PuzzlesatError):

@@ -61,12 +61,14 @@ def require_writable(path: str) -> None:
     """Fails now, rather than after the work, if `write` would."""
     if path == STANDARD_STREAM:
         return
+    if not path:
+        raise InputError("the output file's name is empty")
     with explained("write", path):
         if os.path.isdir(path) or path.endswith(os.sep):
             raise IsADirectoryError
         if os.path.exists(path) and not os.access(path, os.W_OK):
             raise PermissionError("permission denied")
-        if not _is_stream(path):
+        if not is_stream(path):
             with _draft(path) as draft, open(draft, "xb"):
                 pass
 
@@ -80,7 +82,7 @@ def write(path: str, content: str | bytes) -> None:
             while left:  # an unbuffered stream may take only a part
                 left = left[sys.stdout.buffer.write(left) :]
             sys.stdout.buffer.flush()
-    elif _is_stream(path):
+    elif is_stream(path):
         with explained("write", path), open(path, "ab") as stream:
             stream.write(data)
     else:
@@ -97,9 +99,9 @@ def make_folder(path: str) -> None:
         os.makedirs(path, exist_ok=True)
 
 
-def _is_stream(path: str) -> bool:
+def is_stream(path: str) -> bool:
     """A device or a pipe is written into, never replaced."""
-    is_descriptor = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
+    is_descriptor = path == STANDARD_STREAM or os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
     return is_descriptor or (os.path.exists(path) and not os.path.isfile(path))
 
 

@@ -22,6 +22,17 @@ class Verdict(NamedTuple):
     reason: str
     size: int | None = None
 
+    @classmethod
+    def accepting(cls, puzzle: Puzzle[Any, Answer], answer: Answer) -> "Verdict":
+        size = puzzle.size(answer)
+        return cls(
+            "ok", "the puzzle has no solution" if answer == puzzle.no_answer else puzzle.describe_size(size), size
+        )
+
+    @classmethod
+    def rejecting(cls, fault: WrongAnswer) -> "Verdict":
+        return cls("malformed" if isinstance(fault, Malformed) else "wrong", str(fault))
+
     @property
     def accepted(self) -> bool:
         return self.status == "ok"
@@ -41,9 +52,8 @@ def check(puzzle: str, instance: str | bytes, answer: str | bytes, *, notify: No
         parsed = read_answer(rules, answer)
         rules.judge(given, parsed)
     except WrongAnswer as fault:
-        return Verdict("malformed" if isinstance(fault, Malformed) else "wrong", str(fault))
-    size = rules.size(parsed)
-    return Verdict("ok", "no answer exists" if parsed == rules.no_answer else rules.describe_size(size), size)
+        return Verdict.rejecting(fault)
+    return Verdict.accepting(rules, parsed)
 
 
 def read_answer(puzzle: Puzzle[Any, Answer], answer: str | bytes) -> Answer:

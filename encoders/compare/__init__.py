@@ -1,0 +1,1 @@
+"""Comparing encodings and solvers: isolated runs, stored rows, and reports."""

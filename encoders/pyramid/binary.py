@@ -13,6 +13,8 @@ from ..ask import Ask
 from ..solvers.formula import Formula
 from .planning import SAME_FACE, Planner
 
+SOLVER = "cadical195"
+
 BITS = range(2)
 
 

@@ -13,6 +13,8 @@ from ..ask import Ask
 from ..solvers.formula import Formula
 from .planning import SAME_FACE, STILL, WAIT, Planner
 
+SOLVER = "cadical195"
+
 
 class OneHotPlanner(Planner):
     def __init__(self, pyramid: Pyramid) -> None:

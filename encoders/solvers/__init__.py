@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from ...models.errors import SolverFailed, Unsupported, unknown_name
-from .formula import Clause, Formula
+from .constraints import Clause
+from .formula import Formula
 from .question import Oracle, Question, Reply
 
 CPSAT, COMMAND = "cpsat", "cmd:"
@@ -34,9 +35,9 @@ def require_known(name: str) -> None:
         raise unknown_name("solver", name, [*SOLVERS, f"{COMMAND}COMMAND"])
 
 
-def require_clauses(formula: Formula, consumer: str) -> None:
+def require_clauses(formula: Formula, consumer: str, instead: str = f"--solver {CPSAT}") -> None:
     if not formula.only_clauses:
-        raise Unsupported(f"{consumer} takes only clauses, but this encoding uses integers or circuits")
+        raise Unsupported(f"{consumer} takes only clauses, but this encoding uses integers or circuits. Use {instead}")
 
 
 def connect(name: str, seed: int = 0, scratch: str | None = None) -> Oracle:

@@ -27,7 +27,7 @@ class CpSatSolver:
         if not (model.parse_text_format(model_text(question)) and parameters.parse_text_format(self._tune(question))):
             raise SolverFailed("CP-SAT could not read the model")
         solver.set_parameters(parameters)
-        response = solver.solve(model)
+        response = solver.solve(model)  # type: ignore[no-untyped-call]
         match response.status:
             case helper.CpSolverStatus.OPTIMAL:
                 return Reply("sat", Assignment(list(response.solution)), response.num_conflicts)
@@ -45,5 +45,4 @@ class CpSatSolver:
             settings += [_WITHOUT_SIMPLIFYING, "linearization_level: 0"]
         elif question.formula.variables < _SMALL:
             settings.append(_WITHOUT_SIMPLIFYING)
-        import os; settings.append(os.environ.get("CPX", ""))
         return " ".join(settings)

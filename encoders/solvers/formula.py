@@ -6,12 +6,13 @@ so a solver can keep what it has learnt from one question to the next.
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import combinations, count
+from itertools import combinations, count, pairwise
 from math import comb
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
+
+from .constraints import Clause, Constraint, Relation
 
 Key = TypeVar("Key", bound=Hashable)
-Clause = Sequence[int]
 
 UNNAMED_RULE = "constraints outside any rule"
 _MOST_DIRECT_CLAUSES = 64
@@ -33,6 +34,10 @@ class Formula:
         self.families: list[Family] = []
         self.clauses: list[Clause] = []
         self.rule_starts: list[tuple[str, int]] = [(UNNAMED_RULE, 0)]  # where each rule's clauses begin
+        # Only an IntegerFormula fills these.
+        self.domains: dict[int, range] = {}  # of the variables that are not Boolean
+        self.relations: list[tuple[str, Relation]] = []  # each with its rule
+        self.objective: dict[int, int] = {}  # coefficients by variable
 
     def booleans(self, name: str, keys: Iterable[Key], at: object = ()) -> dict[Key, int]:
         """One new variable for each key. `at` goes before the key in its name: a step, say."""
@@ -58,7 +63,7 @@ class Formula:
 
     @property
     def constraints(self) -> int:
-        return len(self.clauses)
+        return len(self.clauses) + len(self.relations)
 
     def clause(self, *literals: int) -> None:
         """At least one of the literals holds."""
@@ -92,12 +97,28 @@ class Formula:
         self.at_most(len(chosen) - number, [-literal for literal in chosen], when)
 
     def names(self) -> list[str]:
-        """Each variable's name, in order."""
-        return [
-            f"{family.name}[{index}]" if (index := _index((family.at, key))) else family.name
-            for family in self.families
-            for key in family.keys
-        ]
+        """Each variable's name, in order. A name given twice gets the variable's number too."""
+        names: dict[str, None] = {}
+        for family in self.families:
+            for key in family.keys:
+                index = _index((family.at, key))
+                name = f"{_index(family.name)}[{index}]" if index else _index(family.name)
+                names[f"{name}#{len(names) + 1}" if name in names else name] = None
+        return list(names)
+
+    def by_rule(self) -> dict[str, list[Constraint]]:
+        rules: dict[str, list[Constraint]] = {}
+        for (rule, start), (_, stop) in pairwise([*self.rule_starts, ("", len(self.clauses))]):
+            rules.setdefault(rule, []).extend(self.clauses[start:stop])
+        for rule, relation in self.relations:
+            rules[rule].append(relation)
+        return {rule: constraints for rule, constraints in rules.items() if constraints}
+
+    def snapshot(self) -> Self:
+        """A copy that stays as it is while this formula grows."""
+        twin = object.__new__(type(self))
+        vars(twin).update({k: v.copy() if isinstance(v, list | dict) else v for k, v in vars(self).items()})
+        return twin
 
 
 def _index(key: object) -> str:

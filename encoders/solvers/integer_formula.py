@@ -1,53 +1,17 @@
 """Formulas with integers, circuits or an objective. They run on CP-SAT alone."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
 
+from .constraints import Circuit, Element, Linear, Relation
 from .formula import Formula, Key
 
 Terms = Iterable[tuple[int, int]]  # coefficient, variable
-
-
-class Linear(NamedTuple):
-    """low <= the sum of coefficient * variable <= high, if all of `when` hold."""
-
-    coefficients: Mapping[int, int]  # by variable
-    low: int | None
-    high: int | None
-    when: Sequence[int]
-
-
-class Circuit(NamedTuple):
-    """The arcs whose literals hold form one cycle. A node is left out of it by an arc to itself."""
-
-    arcs: Sequence[tuple[int, int, int]]  # tail, head, literal; nodes count from 0
-
-
-class Element(NamedTuple):
-    """target = options[index], with options counted from 0."""
-
-    index: int
-    options: Sequence[int]
-    target: int
-
-
-Relation = Linear | Circuit | Element
 
 
 class IntegerFormula(Formula):
     """Integers are numbered along with the Booleans, and a Boolean may stand in a sum as 0 or 1."""
 
     only_clauses = False
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.domains: dict[int, range] = {}  # of the variables that are not Boolean
-        self.relations: list[tuple[str, Relation]] = []  # each with its rule
-        self.objective: Mapping[int, int] = {}
-
-    @property
-    def constraints(self) -> int:
-        return len(self.clauses) + len(self.relations)
 
     def integers(self, name: str, keys: Iterable[Key], most: int, at: object = ()) -> dict[Key, int]:
         """One new variable for each key, from 0 to `most`."""
@@ -58,9 +22,7 @@ class IntegerFormula(Formula):
     def integer(self, name: str, most: int, at: object = ()) -> int:
         return self.integers(name, [()], most, at)[()]
 
-    def linear(
-        self, terms: Terms, low: int | None = None, high: int | None = None, when: int | None = None
-    ) -> None:
+    def linear(self, terms: Terms, low: int | None = None, high: int | None = None, when: int | None = None) -> None:
         """low <= the sum of the terms <= high. A negated Boolean counts as 1 when it is false."""
         coefficients: dict[int, int] = {}
         constant = 0

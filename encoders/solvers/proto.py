@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from .integer_formula import Circuit, Element, IntegerFormula, Linear, Relation
+from .constraints import Circuit, Element, Linear, Relation
 from .question import Question
 
 _UNBOUNDED = 2**62
@@ -28,20 +28,18 @@ def string(text: str) -> str:
 
 def _fields(question: Question, named: bool) -> Iterator[str]:
     formula = question.formula
-    domains = formula.domains if isinstance(formula, IntegerFormula) else {}
     labels = [f"name: {string(name)} " for name in formula.names()] if named else [""] * formula.variables
     for variable, label in enumerate(labels, 1):
-        domain = domains.get(variable, _BOOLEAN)
+        domain = formula.domains.get(variable, _BOOLEAN)
         yield f"variables {{ {label}domain: [{domain.start}, {domain.stop - 1}] }}"
     for clause in formula.clauses:
         yield f"constraints {{ bool_or {{ literals: {_references(clause)} }} }}"
     if question.assume:
         yield f"constraints {{ bool_and {{ literals: {_references(question.assume)} }} }}"
-    if isinstance(formula, IntegerFormula):
-        for _, relation in formula.relations:
-            yield f"constraints {{ {_relation(relation)} }}"
-        if formula.objective:
-            yield f"objective {{ {_sum(formula.objective)} }}"
+    for _, relation in formula.relations:
+        yield f"constraints {{ {_relation(relation)} }}"
+    if formula.objective:
+        yield f"objective {{ {_sum(formula.objective)} }}"
 
 
 def _relation(relation: Relation) -> str:

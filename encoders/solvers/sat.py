@@ -7,7 +7,8 @@ from weakref import WeakKeyDictionary
 from pysat.solvers import Solver
 
 from . import shuffled
-from .formula import Assignment, Clause, Formula
+from .constraints import Clause
+from .formula import Assignment, Formula
 from .question import Question, Reply
 
 _ONE_SHOT = {"kissat404"}  # it ignores assumptions, and aborts if given a clause after a solve

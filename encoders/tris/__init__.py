@@ -1,0 +1,3 @@
+"""Encodings of Tris."""
+
+ENCODINGS = ("pump", "strip", "grid", "grid-flow", "grid-cuts")  # the default first

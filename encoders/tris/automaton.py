@@ -42,7 +42,9 @@ START = State(frozenset(), frozenset(), frozenset())
 END = START._replace(covered=frozenset({-1}))
 
 # Each shape by its topmost cell in its leftmost column.
-_ANCHORED = {moved(shape, *(-x for x in min(shape, key=lambda cell: cell[::-1]))): kind for shape, kind in SHAPES.items()}
+_ANCHORED = {
+    moved(shape, *(-x for x in min(shape, key=lambda cell: cell[::-1]))): kind for shape, kind in SHAPES.items()
+}
 
 
 class Automaton:
@@ -100,7 +102,12 @@ def _loop_columns(before: Rows, entering: Rows, rows: int) -> list[tuple[Rows, R
         corners_joined = all(
             (row in before) != (near in covered) for row in covered for near in (row - 1, row + 1) if near in before
         )
-        if before & covered == entering and set(degree.values()) <= {1, 2} and len(strands) in (0, 2) and corners_joined:
+        if (
+            before & covered == entering
+            and set(degree.values()) <= {1, 2}
+            and len(strands) in (0, 2)
+            and corners_joined
+        ):
             ways.append((covered, strands))
     return ways
 
@@ -135,7 +142,9 @@ def _merged(columns: dict[State, list[Column]]) -> dict[State, int]:
     while True:
         classes: dict[object, int] = {}
         finer = {
-            state: classes.setdefault((number[state], frozenset((c.counts, number[c.then]) for c in options)), len(classes))
+            state: classes.setdefault(
+                (number[state], frozenset((c.counts, number[c.then]) for c in options)), len(classes)
+            )
             for state, options in columns.items()
         }
         if len(classes) == len(set(number.values())):

@@ -17,7 +17,7 @@ def fill(stock: Stock, room: Room, ask: Ask) -> Tiling | None:
     tiles = room.lay(stock, formula)
     require_one_cycle(formula, tiles)
     assignment = ask(formula, about=room.about, bound=room.bound)
-    return assignment and Tiling.of(tiles.pieces(assignment))
+    return Tiling.of(tiles.pieces(assignment)) if assignment else None
 
 
 def solve(stock: Stock, ask: Ask) -> Tiling:

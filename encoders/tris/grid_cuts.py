@@ -15,6 +15,8 @@ from ..solvers.formula import Formula
 from .graphs import components
 from .rooms import Room, search
 
+SOLVER = "cadical195"
+
 
 def fill(stock: Stock, room: Room, ask: Ask) -> Tiling | None:
     formula = Formula()

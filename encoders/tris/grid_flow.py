@@ -36,7 +36,7 @@ def fill(stock: Stock, room: Room, ask: Ask) -> Tiling | None:
             leaving = ones((flow[cell, near] for near in neighbours), -1)
             formula.equation([*supplied, *arriving, *leaving, (-1, covered[cell])], 0)
     assignment = ask(formula, about=room.about, bound=room.bound)
-    return assignment and Tiling.of(tiles.pieces(assignment))
+    return Tiling.of(tiles.pieces(assignment)) if assignment else None
 
 
 def solve(stock: Stock, ask: Ask) -> Tiling:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...models.errors import GaveUp
 from ...models.tris.rules import Box, Stock, Tiling, lengths_by_height
 from ..ask import Ask
-from . import grid, strip
+from . import grid, grid_cuts, strip
 from .automaton import MOST_ROWS
 from .rooms import LARGEST_LOOP, Room, exhausted, largest_area
 
@@ -20,10 +20,10 @@ def tilings_within(largest: int, stock: Stock, ask: Ask) -> Iterator[Tiling]:
         box = min(boxes, key=lambda box: box.area)
         ask.rule_out(box.area - 1)
         lengths = untried.pop(box.rows)
-        if box.rows <= (MOST_ROWS if stock.cells > SMALL_LOOP else SMALL_AUTOMATON):
+        if ask.takes_integers and box.rows <= (MOST_ROWS if stock.cells > SMALL_LOOP else SMALL_AUTOMATON):
             tiling = strip.shortest(stock, box.rows, strip.within(largest, box.rows, lengths), ask)
         elif stock.cells <= LARGEST_LOOP:
-            tiling = grid.fill(stock, Room.of(box), ask)
+            tiling = (grid if ask.takes_integers else grid_cuts).fill(stock, Room.of(box), ask)
             if lengths[1:]:
                 untried[box.rows] = lengths[1:]
         else:
@@ -40,4 +40,6 @@ def improve(stock: Stock, best: Tiling, ask: Ask) -> Iterator[Tiling]:
 
 def any_tiling(stock: Stock, ask: Ask) -> Tiling:
     largest = largest_area(stock) if ask.bound is None else ask.bound
-    return next(tilings_within(largest, stock, ask), None) or exhausted(stock, ask)
+    for tiling in tilings_within(largest, stock, ask):
+        return tiling
+    raise exhausted(stock, ask)

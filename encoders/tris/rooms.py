@@ -1,7 +1,7 @@
 """Which boxes the whole-box encodings look in, and what follows when they are all empty-handed."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 from ...models.errors import GaveUp, Impossible
 from ...models.grid import rectangle
@@ -46,14 +46,14 @@ def search(stock: Stock, ask: Ask, fill: Callable[[Stock, Room, Ask], Tiling | N
     for room in _rooms(stock, ask.bound):
         if tiling := fill(stock, room, ask):
             return tiling
-    exhausted(stock, ask)
+    raise exhausted(stock, ask)
 
 
-def exhausted(stock: Stock, ask: Ask) -> NoReturn:
-    """Ends a search that has refuted every box within the bound."""
+def exhausted(stock: Stock, ask: Ask) -> GaveUp | Impossible:
+    """The end of a search that has refuted every box within the bound."""
     if ask.bound is not None and ask.bound < largest_area(stock):
-        raise GaveUp("every box within the bound was tried; a larger --bound goes further")
-    raise Impossible(f"every box that a loop of {stock.cells} cells could span was tried, and none has a tiling")
+        return GaveUp("every box within the bound was tried; a larger --bound goes further")
+    return Impossible(f"every box that a loop of {stock.cells} cells could span was tried, and none has a tiling")
 
 
 def largest_area(stock: Stock) -> int:
@@ -65,7 +65,7 @@ def _rooms(stock: Stock, bound: int | None) -> Iterator[Room]:
     if bound is None:
         for slack in SLACKS:
             points = 2 * stock.cells * slack
-            rows = max(4, round(points**0.5 * RATIO) - 1)
+            rows = max(4, round(points**0.5) - 1)
             yield Room.of(Box(rows, max(rows, round(points / (rows + 1)) - 1)))
         bound = largest_area(stock)
     boxes = [
@@ -74,4 +74,3 @@ def _rooms(stock: Stock, bound: int | None) -> Iterator[Room]:
         if rows * lengths.start <= bound
     ]
     yield Room(boxes, f"every box of area {bound} or less", bound)
-RATIO=1

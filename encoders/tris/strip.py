@@ -61,7 +61,7 @@ def shortest(stock: Stock, rows: int, lengths: range, ask: Ask) -> Tiling | None
 
 def euler_path(flow: Mapping[Arc, int], start: int) -> list[Arc]:
     """Hierholzer's algorithm: walk until stuck, and splice in a detour from each state on the way back."""
-    unused = defaultdict(list)
+    unused = defaultdict[int, list[Arc]](list)
     for arc, times in flow.items():
         unused[arc.tail] += [arc] * times
     walk, backwards = list[Arc](), []

@@ -1,0 +1,3 @@
+"""Encodings of Xiangqi."""
+
+ENCODINGS = ("sweep", "route", "horizon")  # the default first

@@ -70,7 +70,9 @@ class Game:
             budget=budget,
             branch_on=[-step.capture for step in steps],  # a needless capture only breeds
         )
-        return assignment and [
+        if assignment is None:
+            return None
+        return [
             Move(*assignment.chosen(step.start.cell), *assignment.chosen(step.end.cell))
             for step in steps
             if not assignment.holds(step.kind[WAIT])

@@ -11,6 +11,8 @@ from ..ask import Ask
 from .game import Game
 from .hopeless import refute_if_hopeless
 
+SOLVER = "cadical195"
+
 DEFAULT_DEPTH = 20
 
 

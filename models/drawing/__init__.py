@@ -1,0 +1,65 @@
+"""Pictures. Each puzzle's `picture` module offers `scenes`, and draws one with `svg` and with `text`."""
+
+from typing import Any
+
+from .. import load, package
+from ..errors import GaveUp, InputError, WrongAnswer, unknown_name
+from ..judging import Verdict, read_answer
+from ..reading import Notify, ignore, read_instance
+from . import page, svg
+from .scene import Scene
+
+FORMATS = ("text", "svg", "html")
+_MOST_PANELS = 12
+
+
+def show(
+    puzzle: str,
+    instance: str | bytes,
+    answer: str | bytes | None = None,
+    *,
+    format: str = "text",
+    numbers: bool = False,
+    step: int | None = None,
+    terminal: bool = False,
+    notify: Notify = ignore,
+) -> str:
+    """A picture of an instance, or of an answer to it, marked where it breaks a rule.
+
+    `numbers` labels positions or pieces; `step` picks the position after so many moves; `terminal`
+    colours the text and fits it to the screen, if standard output is one.
+    """
+    if format not in FORMATS:
+        raise unknown_name("picture format", format, FORMATS)
+    picture = package(puzzle, "picture")
+    title, scenes = _story(puzzle, read_instance(load(puzzle), instance, notify), answer)
+    if step is not None:
+        if not 0 <= step < len(scenes):
+            raise InputError(f"--step must be from 0 to {len(scenes) - 1}, not {step}")
+        scenes = [scenes[step]]
+    if format == "html":
+        return page.stepper(title, picture.LEGEND, scenes, lambda scene: picture.svg(scene, numbers))
+    panels = scenes if len(scenes) <= _MOST_PANELS else [scenes[0], scenes[-1]]
+    if format == "svg":
+        return svg.sheet(title, picture.LEGEND, [(scene.caption, picture.svg(scene, numbers)) for scene in panels])
+    from .terminal import screen
+
+    return screen(title, picture.KEY, [(scene.caption, picture.text(scene, numbers)) for scene in panels], terminal)
+
+
+def _story(puzzle: str, instance: Any, answer_text: str | bytes | None) -> tuple[str, list[Scene[Any]]]:
+    """A title with the verdict, and the scenes up to the end or to the first broken rule."""
+    rules, scenes_of = load(puzzle), package(puzzle, "picture").scenes
+    if answer_text is None:
+        return puzzle, scenes_of(instance, None, 0)
+    answer = None
+    try:
+        answer = read_answer(rules, answer_text)
+        rules.judge(instance, answer)
+        remark = str(Verdict.accepting(rules, answer))
+    except GaveUp as undecided:
+        remark = str(undecided)
+    except WrongAnswer as fault:
+        *before, last = scenes_of(instance, answer, fault.step)
+        return f"{puzzle}, {Verdict.rejecting(fault)}", [*before, last._replace(broken=fault.places)]
+    return f"{puzzle}, {remark}", scenes_of(instance, answer, None)

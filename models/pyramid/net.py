@@ -46,6 +46,8 @@ def _fold(triangle: Triangle) -> tuple[str, dict[str, int]]:
 
 _FOLDED = [_fold(triangle) for triangle in TRIANGLES]
 FACE_OF = "".join(face for face, _ in _FOLDED)
+TIPS = [at for at, (_, place) in enumerate(_FOLDED) if max(place.values()) == 7]
+EDGES = [at for at, (_, place) in enumerate(_FOLDED) if max(place.values()) == 4]
 
 
 def clockwise_turn(face: str) -> Permutation:

@@ -41,9 +41,7 @@ def _check_pieces(sheet: _Sheet, stock: Stock) -> None:
     pieces: defaultdict[int, list[int]] = defaultdict(list)
     for spot in sheet.loop:
         pieces[sheet.numbers[spot]].append(spot)
-    kind_of = {
-        tuple(row * sheet.width + column for row, column in shape): kind for shape, kind in SHAPES.items()
-    }
+    kind_of = {tuple(row * sheet.width + column for row, column in shape): kind for shape, kind in SHAPES.items()}
     total = sum(stock)
     found: Counter[int] = Counter()
     for number, spots in pieces.items():
@@ -88,7 +86,7 @@ def _check_regions(sheet: _Sheet) -> None:
 def _regions(sheet: _Sheet, colour: int) -> list[list[range]]:
     """Flood fills the cells of one colour, a run of a row at a time; at most the first three regions."""
     state = bytearray(sheet.covered)
-    other, regions = 1 - colour, []
+    other, regions = 1 - colour, list[list[range]]()
     while len(regions) < 3 and (seed := state.find(colour)) >= 0:
         runs, seeds = [], [seed]
         while seeds:

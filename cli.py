@@ -1,0 +1,413 @@
+"""The command line: a table of commands, each of which makes one library call and prints.
+
+Commands import what they need when they run, since the Tris judge allows a quarter of a second in all.
+"""
+
+import gc
+import os
+import signal
+import sys
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple, NoReturn
+
+from . import __version__
+from .models import PUZZLES, files, load
+from .models.errors import InputError, PuzzlesatError, unknown_name
+from .models.reading import INSTANCE_LIMIT
+
+STDOUT = STDIN = files.STANDARD_STREAM
+REJECTED, FAILED, INTERRUPTED, CLOSED_PIPE = 1, 5, 130, 141
+
+
+def note(message: object) -> None:
+    if sys.stderr:
+        print(f"puzzlesat: {message}", file=sys.stderr, flush=True)
+
+
+def read(path: str, limit: int | None = None) -> bytes:
+    if path == STDIN and sys.stdin and sys.stdin.isatty():
+        note("waiting for input: type or paste it, then press Ctrl-D on a new line")
+    return files.read(path, limit)
+
+
+def read_instance(options: Namespace) -> bytes:
+    load(options.puzzle)  # a misspelt puzzle is reported before any waiting for input
+    return read(options.input, INSTANCE_LIMIT)
+
+
+def picked(options: Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in names}
+
+
+def to_json(value: object) -> str:
+    import json
+
+    return json.dumps(value, indent=2) + "\n"
+
+
+@contextmanager
+def feedback() -> Iterator[dict[str, Any]]:
+    """The `notify` and `progress` of a long call. Notes wait until the progress line is gone."""
+    from .encoders.running.progress import progress_line
+
+    notes: list[str] = []
+    try:
+        with progress_line() as progress:
+            yield {"notify": notes.append, "progress": progress}
+    finally:
+        for message in notes:
+            note(message)
+
+
+def solve(options: Namespace) -> None:
+    from .encoders.solving import solve
+
+    instance = read_instance(options)
+    try:
+        with feedback() as hooks:
+            result = solve(options.puzzle, instance, **picked(options, *RUN_OPTIONS, "optimal", "proof"), **hooks)
+    except PuzzlesatError as error:
+        if options.json and error.result and options.output == STDOUT and not isinstance(error, InputError):
+            files.write(STDOUT, to_json(error.result._asdict()))
+        raise
+    files.write(options.output, to_json(result._asdict()) if options.json else result.output or "")
+
+
+def check(options: Namespace) -> int:
+    from .models import judging
+
+    wanted = (
+        "INPUT OUTPUT ANSWER" if options.testlib else "INPUT ANSWER FEEDBACK_DIR" if options.kattis else "INPUT OUTPUT"
+    )
+    if len(options.files) != len(wanted.split()):
+        raise InputError(f"expected {wanted} after the puzzle; see puzzlesat check --help")
+    if options.kattis:
+        verdict = judging.check_for_kattis(options.puzzle, *options.files)
+        return judging.KATTIS_ACCEPTED if verdict else judging.KATTIS_REJECTED
+    if options.testlib:
+        verdict = judging.check_for_judge(options.puzzle, *options.files)
+        print(verdict, file=sys.stderr)
+        return judging.TESTLIB_CODES[verdict.status]
+    instance, answer = map(read, options.files, (INSTANCE_LIMIT, judging.ANSWER_LIMIT))
+    verdict = judging.check(options.puzzle, instance, answer, notify=note)
+    files.write(STDOUT, f"{verdict}\n")
+    return 0 if verdict else REJECTED
+
+
+def list_(options: Namespace) -> None:
+    from .encoders.catalog import catalog, catalog_text
+
+    files.write(STDOUT, to_json(catalog()) if options.json else catalog_text())
+
+
+def export(options: Namespace) -> None:
+    from .encoders.exchange import exporting, rendering
+
+    if options.all and options.output != STDOUT:
+        raise InputError("give either --all FOLDER or -o FILE")
+    style = rendering.Style(options.format, options.binary, options.full).for_file(options.output)
+    instance, run_options = read_instance(options), picked(options, *RUN_OPTIONS)
+    with feedback() as hooks:
+        if options.all:
+            return exporting.export_all(options.puzzle, instance, options.all, style, **run_options, **hooks)
+        formula = exporting.export(options.puzzle, instance, **style._asdict(), **run_options, **hooks)
+    return files.write(options.output, formula)
+
+
+def decode(options: Namespace) -> None:
+    from .encoders.exchange.decoding import decode
+
+    formula, result = read(options.formula), read(options.result)
+    with feedback() as hooks:
+        answer = decode(formula, result, **picked(options, "encoding", "time_limit"), **hooks)
+    files.write(options.output, answer.output or "")
+
+
+def compare(options: Namespace) -> int:
+    from .encoders.compare import comparing, plan
+
+    outputs = comparing.Outputs(options.csv, options.report, options.json)
+    options.results = options.results or outputs.default_results_path(options.puzzle)
+    limits = picked(options, "seed", "bound", "time_limit", "memory_limit", "optimal")
+    runs = plan.Plan.of(options.puzzle, options.files, options.encodings, options.solvers, options.repeat, **limits)
+    comparing.compare(runs, options.results, outputs, note, **picked(options, "resume", "jobs", "cluster"))
+    return report(options)
+
+
+def report(options: Namespace) -> int:
+    from .encoders.compare.comparing import Outputs, present
+
+    return 0 if present(options.results, Outputs(options.csv, options.report, options.json), note) else REJECTED
+
+
+def generate(options: Namespace) -> None:
+    from .models import generating
+
+    names = [name for puzzle in PUZZLES for name in generating.options_of(puzzle)]
+    given = {name: value for name, value in picked(options, *names).items() if value is not None}
+    if options.count is None:
+        files.require_writable(options.target)
+        files.write(options.target, generating.generate(options.puzzle, seed=options.seed, **given))
+    elif options.target == STDOUT:
+        raise InputError("--count writes a folder of instances; name it with -o FOLDER")
+    else:
+        generating.generate_folder(options.puzzle, options.target, options.count, options.seed, given)
+
+
+def show(options: Namespace) -> None:
+    from .models.drawing import show
+    from .models.judging import ANSWER_LIMIT
+
+    suffix = os.path.splitext(options.output)[1].lower()
+    format = options.format or {"": "text", ".txt": "text", ".htm": "html"}.get(suffix, suffix[1:])
+    instance, answer = read_instance(options), options.answer and read(options.answer, ANSWER_LIMIT)
+    looks = {"format": format, "terminal": options.output == STDOUT, **picked(options, "numbers", "step")}
+    files.write(options.output, show(options.puzzle, instance, answer, **looks, notify=note))
+
+
+class Argument(NamedTuple):
+    flags: Sequence[str]
+    settings: dict[str, Any]
+
+    def but(self, **settings: Any) -> "Argument":
+        return Argument(self.flags, self.settings | settings)
+
+
+def argument(flags: str, help: str, **settings: Any) -> Argument:
+    return Argument(flags.split(), {"help": help, **settings})
+
+
+def switch(flag: str, help: str) -> Argument:
+    return argument(flag, help, action="store_true")
+
+
+def number(flag: str, help: str, **settings: Any) -> Argument:
+    return argument(flag, help, type=int, metavar="N", **settings)
+
+
+def generator_arguments() -> Iterator[Argument]:
+    from .models.generating import options_of
+
+    for puzzle in PUZZLES:
+        for name, (help, default, choices) in options_of(puzzle).items():
+            listed = "" if isinstance(choices, range) else f": {', '.join(choices)}"
+            yield argument(f"--{name}", f"{puzzle}: {help}{listed} (default: {default})", type=type(default))
+
+
+PUZZLE = argument("puzzle", ", ".join(PUZZLES), metavar="PUZZLE")
+INPUT = argument("input", "the instance (default: standard input)", metavar="FILE", nargs="?", default=STDIN)
+OUTPUT = argument("-o --output", "write here, whole or not at all", metavar="FILE", default=STDOUT)
+ENCODING = argument("--encoding", "one from `puzzlesat list`, or your own file", metavar="NAME|FILE.py")
+SOLVER = argument("--solver", "one from `puzzlesat list`, or a DIMACS program", metavar="NAME|cmd:COMMAND")
+TIME_LIMIT = argument("--time-limit", "for building and solving together", type=float, metavar="SECONDS")
+SEED = number("--seed", "the same seed gives the same result (default: 0)", default=0)
+BOUND = number("--bound", "the largest answer wanted: moves or, for Tris, area")
+OPTIMAL = switch("--optimal", "look for the smallest answer, until it is proved or time is up")
+JSON = switch("--json", "print JSON")
+RUN = (ENCODING, SOLVER, TIME_LIMIT, SEED, BOUND)
+RUN_OPTIONS = ("encoding", "solver", "time_limit", "seed", "bound")
+REPORTS = (
+    argument("--csv", "write every row here", metavar="FILE"),
+    argument("--report", "write a page with plots here (needs the extra 'plot')", metavar="FILE.html"),
+    JSON.but(help="print the results as JSON, in place of the summary"),
+)
+
+
+class Command(NamedTuple):
+    action: Callable[[Namespace], int | None]
+    summary: str
+    examples: Sequence[str]
+    arguments: Callable[[], Sequence[Argument]]
+
+
+COMMANDS = {
+    "solve": Command(
+        solve,
+        "print a checked answer in the judge's format",
+        [
+            "tris tris.in -o tris.out",
+            "pyramid cube.in --encoding binary --solver kissat404",
+            "xiangqi board.in --optimal",
+        ],
+        lambda: [
+            *(PUZZLE, INPUT, OUTPUT, *RUN),
+            OPTIMAL.but(help="look for the smallest answer; after 30 s, or on Ctrl-C, print the best so far"),
+            argument("--proof", "write a CNF and a DRAT proof for each negative claim here", metavar="FOLDER"),
+            JSON.but(help="print the answer and the run's figures as one object"),
+        ],
+    ),
+    "check": Command(
+        check,
+        "judge an answer, with no solver",
+        [
+            "tris tris.in tris.out",
+            "--testlib tris INPUT OUTPUT ANSWER",
+            "--kattis tris INPUT ANSWER FEEDBACK_DIR < OUTPUT",
+        ],
+        lambda: [
+            PUZZLE,
+            argument("files", "INPUT and OUTPUT, or a judge's three arguments", metavar="FILE", nargs="+"),
+            switch("--testlib", "exit 0 accepted, 1 wrong, 2 malformed, 3 the judge's own fault"),
+            switch("--kattis", "exit 42 accepted or 43 rejected, and write judgemessage.txt"),
+        ],
+    ),
+    "list": Command(list_, "name the puzzles, encodings and solvers", ["--json"], lambda: [JSON]),
+    "export": Command(
+        export,
+        "write down what the solver is asked",
+        ["pyramid cube.in --bound 7 -o depth7.cnf", "tris tris.in --format text", "pyramid cube.in --all questions"],
+        lambda: [
+            *(PUZZLE, INPUT, OUTPUT, *RUN),
+            argument("--format", "dimacs, cpsat, minizinc or text (default: by suffix, else by formula)"),
+            switch("--binary", "cpsat: the binary proto, as for a file named *.pb"),
+            switch("--full", "text: every variable and constraint"),
+            argument("--all", "write every question of a real solve here, with an index", metavar="FOLDER"),
+        ],
+    ),
+    "decode": Command(
+        decode,
+        "turn an outside solver's result into a checked answer",
+        ["depth7.cnf result.txt"],
+        lambda: [
+            argument("formula", "a DIMACS file from `export`", metavar="FORMULA"),
+            argument("result", "what the solver printed, or - for standard input", metavar="RESULT"),
+            OUTPUT,
+            ENCODING.but(help="your own encoding, if the formula came from one", metavar="FILE.py"),
+            TIME_LIMIT,
+        ],
+    ),
+    "compare": Command(
+        compare,
+        "run encodings and solvers against one another",
+        ["tris cases", "pyramid cases --encoding binary --solver cadical195 --solver kissat404 --report sat.html"],
+        lambda: [
+            PUZZLE,
+            argument("files", "instances, or folders of them", metavar="FILE", nargs="+"),
+            ENCODING.but(help="repeatable (default: all built in)", action="append", dest="encodings", default=[]),
+            SOLVER.but(help="repeatable (default: each encoding's own)", action="append", dest="solvers", default=[]),
+            TIME_LIMIT.but(help="for each run (default: 10)", default=10.0),
+            argument("--memory-limit", "for each run (default: 2048)", type=float, metavar="MB", default=2048.0),
+            *(SEED, BOUND, OPTIMAL),
+            number("--repeat", "run with this many seeds, from --seed up", default=1),
+            number("--jobs", "runs at a time (default: half of the cores, or all of a cluster's threads)"),
+            argument("--cluster", "run on this Dask scheduler (needs the extra 'cluster')", metavar="ADDRESS"),
+            OUTPUT.but(help="store the results here (default: a *.results.json file)", dest="results", default=None),
+            switch("--resume", "run only what the stored results lack"),
+            *REPORTS,
+        ],
+    ),
+    "report": Command(
+        report,
+        "show the stored results of a comparison again",
+        ["compare-tris.results.json --report tris.html"],
+        lambda: [argument("results", "a file that `compare` stored", metavar="RESULTS"), *REPORTS],
+    ),
+    "generate": Command(
+        generate,
+        "make seeded instances",
+        ["tris --size 50", "pyramid --depth 8 --repaint tips --count 20 -o cases", "xiangqi --knights 0 --rooks 5"],
+        lambda: [
+            *(PUZZLE, SEED),
+            OUTPUT.but(help="a file or, with --count, a folder", dest="target", metavar="PATH"),
+            number("--count", "make this many, with seeds from --seed up"),
+            *generator_arguments(),
+        ],
+    ),
+    "show": Command(
+        show,
+        "draw an instance, or an answer to it",
+        ["tris tris.in tris.out", "pyramid cube.in --numbers -o net.svg", "xiangqi board.in board.out -o plan.html"],
+        lambda: [
+            *(PUZZLE, INPUT.but(metavar="INPUT")),
+            argument("answer", "an answer, right or wrong", metavar="OUTPUT", nargs="?"),
+            OUTPUT.but(help="write a .svg, .html or .txt file"),
+            argument("--format", "text, svg or html (default: by suffix)"),
+            switch("--numbers", "number the pyramid's positions, or the Tris pieces"),
+            number("--step", "only the position after this many moves"),
+        ],
+    ),
+}
+
+EXIT_CODES = """exit codes:
+  0 answered or accepted   1 rejected   2 bad input or usage   3 proved impossible
+  4 gave up                5 a solver or the program failed    130 Ctrl-C"""
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see {self.prog} --help")
+
+
+def overview() -> str:
+    return "\n".join(
+        [
+            "usage: puzzlesat COMMAND ...\n\nThree contest puzzles, solved by stating them as constraints.\n\ncommands:",
+            *(f"  {name:<9} {command.summary}" for name, command in COMMANDS.items()),
+            "\nexamples:\n  echo 3 4 3 4 | puzzlesat solve tris",
+            *(f"  puzzlesat {name} {command.examples[0]}" for name, command in COMMANDS.items()),
+            "  puzzlesat COMMAND --help\n  puzzlesat --version\n",
+            f"{EXIT_CODES}\n",
+        ]
+    )
+
+
+def parse(name: str, words: Sequence[str]) -> Namespace:
+    command = COMMANDS[name]
+    examples = "".join(f"  puzzlesat {name} {example}\n" for example in command.examples)
+    parser = Parser(
+        prog=f"puzzlesat {name}",
+        description=f"{command.summary[0].upper()}{command.summary[1:]}.",
+        epilog=f"examples:\n{examples}\n{EXIT_CODES}",
+        formatter_class=lambda prog: RawDescriptionHelpFormatter(prog, width=100),
+        allow_abbrev=False,  # or a later option could break a script's abbreviation
+    )
+    for flags, settings in command.arguments():
+        parser.add_argument(*flags, **settings)
+    return parser.parse_intermixed_args(words)
+
+
+def dispatch(words: Sequence[str]) -> int:
+    if not words:
+        raise InputError(f"a command is needed\n\n{overview().rstrip()}")
+    name, *rest = words
+    if name in ("-h", "--help", "--version"):
+        files.write(STDOUT, f"puzzlesat {__version__}\n" if name == "--version" else overview())
+        return 0
+    if name not in COMMANDS:
+        raise unknown_name("command", name, COMMANDS)
+    options = parse(name, rest)
+    files.require_writable(getattr(options, "output", STDOUT))
+    return COMMANDS[name].action(options) or 0
+
+
+def main(words: Sequence[str]) -> int:
+    """Runs one command, and returns its exit code."""
+    try:
+        return dispatch(words)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        return CLOSED_PIPE
+    except Exception as error:
+        expected = isinstance(error, PuzzlesatError)
+        note(error if expected else f"the program failed: {type(error).__name__}: {error}")
+        if words[:1] == ["check"] and "--testlib" in words:
+            from .models.judging import TESTLIB_FAILURE
+
+            return TESTLIB_FAILURE
+        return error.exit_code if isinstance(error, PuzzlesatError) else FAILED
+
+
+def run() -> NoReturn:
+    """The program's entry point."""
+    gc.freeze()
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that it tidies up
+    try:
+        sys.exit(main(sys.argv[1:]))
+    finally:
+        with suppress(AttributeError, OSError):
+            sys.stdout.flush()
+        # Python's own last flush would complain of a closed pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -1,0 +1,33 @@
+"""What the puzzles' pictures are made of."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+State = TypeVar("State")
+
+# From Okabe and Ito's palette for colour-blind readers. No meaning rests on colour alone.
+BLUE, ORANGE, GREEN, PINK = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
+SKY, YELLOW, VERMILION = "#56b4e9", "#f0e442", "#d55e00"
+INK, GREY, FAINT, PAPER = "#1a1a1a", "#777777", "#dddddd", "#ffffff"
+
+
+class Scene(NamedTuple, Generic[State]):
+    """One moment of an answer."""
+
+    caption: str
+    state: State
+    changed: Collection[Any] = ()  # the places that the last move changed
+    broken: Collection[Any] = ()  # those where a rule breaks
+
+
+class Drawing(NamedTuple):
+    width: float
+    height: float
+    elements: Sequence[str]  # of SVG
+
+
+Legend = Sequence[tuple[str, str]]  # colour, meaning
+Span = tuple[str, str]  # text, and its style in rich's notation
+Lines = list[list[Span]]
+
+BROKEN_STYLE = f"bold {PAPER} on {VERMILION}"

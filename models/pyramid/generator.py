@@ -1,0 +1,61 @@
+"""Random pyramids whose shortest plan has an exact length, verified by search."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+
+from ..errors import GaveUp
+from ..generating import Option
+from .net import EDGES, POSITIONS, TIPS, Permutation
+from .rules import COLOURS, REPAINT, SOLVED, TURNS, Pyramid, apply, inverse
+from .search import DEEPEST, distance
+
+_ATTEMPTS = 60
+
+
+def _shuffle(random: Random, positions: Sequence[int]) -> Permutation:
+    source = dict(zip(positions, random.sample(positions, len(positions)), strict=True))
+    return tuple(source.get(at, at) for at in POSITIONS)
+
+
+def _swap(random: Random) -> Permutation:
+    first, second = random.sample(POSITIONS, 2)
+    return tuple({first: second, second: first}.get(at, at) for at in POSITIONS)
+
+
+def _two_turns(random: Random) -> Permutation:
+    first, second = (TURNS[face] for face in random.sample([name for name in TURNS if name.islower()], 2))
+    return tuple(first[source] for source in second)
+
+
+REPAINTS: dict[str, Callable[[Random], Permutation]] = {
+    "random": lambda random: _shuffle(random, POSITIONS),
+    "identity": lambda _: tuple(POSITIONS),
+    "swap": _swap,
+    "shift": lambda _: (*POSITIONS[1:], 0),
+    "two-turns": _two_turns,
+    "tips": lambda random: _shuffle(random, TIPS),
+    "edges": lambda random: _shuffle(random, EDGES),
+}
+
+OPTIONS = {
+    "depth": Option("the length of a shortest plan", 7, range(DEEPEST + 1)),
+    "repaint": Option("what the move * does", "random", tuple(REPAINTS)),
+}
+
+
+def generate(random: Random, depth: int, repaint: str) -> Pyramid:
+    for _ in range(_ATTEMPTS):
+        painted = SOLVED.translate(str.maketrans(COLOURS, "".join(random.sample(COLOURS, len(COLOURS)))))
+        pyramid = _scrambled(random, Pyramid(painted, REPAINTS[repaint](random)), depth)
+        if distance(pyramid, depth - 1) is None:
+            return pyramid
+    raise GaveUp(f"{_ATTEMPTS} scrambles of {depth} moves all had shorter plans; try another --seed or --repaint")
+
+
+def _scrambled(random: Random, pyramid: Pyramid, depth: int) -> Pyramid:
+    colours, last = pyramid.colours, ""
+    useful = {name: move for name, move in pyramid.moves.items() if move != tuple(POSITIONS)}
+    for _ in range(depth):
+        last = random.choice([name for name in useful if name == REPAINT or name.lower() != last.lower()])
+        colours = apply(inverse(useful[last]), colours)
+    return pyramid._replace(colours=colours)

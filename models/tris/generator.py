@@ -1,0 +1,15 @@
+"""Random Tris instances, all of which have an answer."""
+
+from random import Random
+
+from ..generating import Option
+from .rules import KINDS, Stock
+
+OPTIONS = {"size": Option("each count is between half of this and this, and 2 at least", 10, range(2, 20_001))}
+
+
+def generate(random: Random, size: int) -> Stock:
+    while True:
+        stock = Stock(*(random.randint(max(2, size // 2), size) for _ in KINDS))
+        if stock.cells % 2 == 0:
+            return stock

@@ -1,0 +1,101 @@
+"""Tris drawn: the loop with each piece outlined, or else the pieces to be laid."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from itertools import groupby
+
+from ..drawing.scene import BROKEN_STYLE, FAINT, GREEN, INK, ORANGE, PINK, SKY, Drawing, Lines, Scene, Span
+from ..drawing.svg import broken_mark, element, label
+from ..grid import Cell, beside
+from .rules import KINDS, SHAPES, Piece, Stock, Tiling, moved
+
+COLOURS = (SKY, ORANGE, GREEN, PINK)
+LEGEND = list(zip(COLOURS, KINDS, strict=True))
+KEY = "● 1x1   ╺━╸ 2x1   ╺━━━╸ 3x1   ┏╸ L   X breaks a rule"
+
+_SIDE = 26  # of a cell, in pixels
+_SAMPLES = Tiling([[1, 0, 2, 2, 0, 3, 3, 3, 0, 4, 4], [0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 0]])
+_JOINTS = "●╹╸┛╺┗━┻╻┃┓┫┏┣┳╋"  # by a bit for each neighbour in the same piece, in the order of `beside`
+
+
+def scenes(stock: Stock, tiling: Tiling | None, _played: int | None) -> list[Scene[Tiling]]:
+    counts = ", ".join(f"{count:,} of {kind}" for kind, count in zip(KINDS, stock, strict=True))
+    return [Scene(counts, tiling or _SAMPLES)]
+
+
+def svg(scene: Scene[Tiling], numbers: bool) -> Drawing:
+    rows, columns = scene.state.box
+    width, height = columns * _SIDE, rows * _SIDE
+    ruling = "".join(
+        [
+            *(f"M1 {y + 1}h{width}" for y in range(0, height + 1, _SIDE)),
+            *(f"M{x + 1} 1v{height}" for x in range(0, width + 1, _SIDE)),
+        ]
+    )
+    elements = [element("path", d=ruling, stroke=FAINT)]
+    for number, piece in _pieces(scene.state).items():
+        outline = "".join(_outline(piece))
+        elements.append(element("path", d=outline, fill=_colour(piece), stroke=INK, stroke_width=2))
+        if numbers:
+            elements.append(label(number, *_centre(piece[0]), size=min(13, 36 / len(str(number)))))
+    elements += [broken_mark(*_centre(cell), radius=7) for cell in sorted(scene.broken)]
+    return Drawing(width + 2, height + 2, elements)
+
+
+def text(scene: Scene[Tiling], numbers: bool) -> Lines:
+    pieces = _pieces(scene.state)
+    number_at = {cell: number for number, piece in pieces.items() for cell in piece}
+    colour_of = {number: _colour(piece) for number, piece in pieces.items()}
+    width = len(str(max(pieces, default=0))) + 1 if numbers else 2
+
+    def span(cell: Cell) -> Span:
+        number = number_at.get(cell)
+        if cell in scene.broken:
+            return "X".ljust(width), BROKEN_STYLE
+        if number is None:
+            return "·".ljust(width), "dim"
+        joined = [number_at.get(near) == number for near in beside(cell)]
+        joint = _JOINTS[sum(bit << place for place, bit in enumerate(joined))] + ("━" if joined[2] else " ")
+        return str(number).ljust(width) if numbers else joint, colour_of[number]
+
+    rows, columns = (range(1, side + 1) for side in scene.state.box)
+    spans = ((span((row, column)) for column in columns) for row in rows)
+    return [[("".join(part for part, _ in run), style) for style, run in groupby(row, lambda s: s[1])] for row in spans]
+
+
+def _pieces(tiling: Tiling) -> dict[int, Piece]:
+    """By number, with rows and columns counted from 1, as the checker does."""
+    cells = defaultdict(list)
+    for row, line in enumerate(tiling.matrix, 1):
+        for column, number in enumerate(line, 1):
+            if number:
+                cells[number].append((row, column))
+    return {number: tuple(piece) for number, piece in cells.items()}
+
+
+def _colour(piece: Piece) -> str:
+    kind = SHAPES.get(moved(piece, -piece[0][0], -piece[0][1]))
+    return FAINT if kind is None else COLOURS[kind]
+
+
+def _centre(cell: Cell) -> tuple[float, float]:
+    return (cell[1] - 0.5) * _SIDE + 1, (cell[0] - 0.5) * _SIDE + 1
+
+
+def _outline(piece: Collection[Cell]) -> Iterator[str]:
+    """Closed paths along the cells' sides, less the sides that two of them share."""
+    sides = set[tuple[Cell, Cell]]()
+    for row, column in piece:
+        corners = [(row - 1, column - 1), (row - 1, column), (row, column), (row, column - 1)]
+        sides |= {(corners[turn - 1], corners[turn]) for turn in range(4)}
+    onward = defaultdict(list)
+    for start, end in sorted(sides):
+        if (end, start) not in sides:
+            onward[start].append(end)
+    for corner in list(onward):
+        walk = []
+        while onward[corner]:
+            corner = onward[corner].pop()
+            walk.append(f"{corner[1] * _SIDE + 1} {corner[0] * _SIDE + 1}")
+        if walk:
+            yield f"M{'L'.join(walk)}Z"

@@ -1,0 +1,98 @@
+"""The Xiangqi board drawn."""
+
+from math import hypot
+from typing import NamedTuple
+
+from ..drawing.scene import (
+    BLUE,
+    BROKEN_STYLE,
+    FAINT,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PAPER,
+    YELLOW,
+    Drawing,
+    Lines,
+    Scene,
+    Span,
+)
+from ..drawing.svg import broken_mark, element, label, points
+from ..grid import Cell
+from .formats import EMPTY, KNIGHT, ROOK, SLIME, letter
+from .rules import CELLS, COLUMNS, ROWS, Board, Move, Plan
+
+FILLS = {KNIGHT: BLUE, ROOK: ORANGE, SLIME: GREEN}
+LEGEND = [(BLUE, "M knight"), (ORANGE, "C rook"), (GREEN, "S slime"), (YELLOW, "changed")]
+KEY = "M knight   C rook   S slime   [ ] just changed   ! breaks a rule"
+
+_SIDE, _MARGIN = 32, 22  # pixels
+
+
+class Moment(NamedTuple):
+    board: Board
+    last_move: Move | None = None
+
+
+def scenes(board: Board, plan: Plan | None, played: int | None) -> list[Scene[Moment]]:
+    story = [Scene("start", Moment(board))]
+    for number, move in enumerate(plan.moves[:played] if plan else (), 1):
+        verb = "swaps with" if move.end in board.pieces else "takes" if move.end in board.slimes else "to"
+        before, board = board, board.after(move)
+        changed = {*move, *(board.slimes - before.slimes)}
+        story.append(Scene(f"move {number}: {move.start} {verb} {move.end}", Moment(board, move), changed))
+    return story
+
+
+def svg(scene: Scene[Moment], _numbers: bool) -> Drawing:
+    board, move = scene.state
+    elements = [label(row, *_centre((row, 0.15)), 11, GREY) for row in ROWS]
+    elements += [label(column, *_centre((0.2, column)), 11, GREY) for column in COLUMNS]
+    for cell in CELLS:
+        look = {"fill": YELLOW, "class": "changed"} if cell in scene.changed else {"fill": PAPER}
+        elements.append(_square(cell, _SIDE, stroke=FAINT, **look))
+    for cell in CELLS:
+        name, (x, y) = letter(board, cell), _centre(cell)
+        if name == SLIME:
+            elements += [_square(cell, 22, rx=6, fill=FILLS[name]), label(name, x, y, 12, PAPER)]
+        elif name != EMPTY:
+            disc = element("circle", cx=x, cy=y, r=13, fill=FILLS[name], stroke=INK)
+            elements += [disc, label(name, x, y, 14, PAPER if name == KNIGHT else INK, font_weight="bold")]
+    elements += _arrow(move) if move else []
+    elements += [broken_mark(*_centre(cell), radius=8) for cell in CELLS if cell in scene.broken]
+    return Drawing(_MARGIN + len(COLUMNS) * _SIDE + 2, _MARGIN + len(ROWS) * _SIDE + 2, elements)
+
+
+def text(scene: Scene[Moment], _numbers: bool) -> Lines:
+    def span(cell: Cell) -> Span:
+        name = letter(scene.state.board, cell)
+        style = f"bold {FILLS[name]}" if name in FILLS else "dim"
+        if cell in scene.broken:
+            return f"!{name}!", BROKEN_STYLE
+        return f"[{name}]" if cell in scene.changed else f" {name} ", style
+
+    heading = [("   " + "".join(f" {column} " for column in COLUMNS), "dim")]
+    return [heading, *([(f"{row:>2} ", "dim"), *(span((row, column)) for column in COLUMNS)] for row in ROWS)]
+
+
+def _centre(cell: tuple[float, float]) -> tuple[float, float]:
+    return _MARGIN + (cell[1] - 0.5) * _SIDE, _MARGIN + (cell[0] - 0.5) * _SIDE
+
+
+def _square(cell: Cell, side: int, **look: object) -> str:
+    x, y = _centre(cell)
+    return element("rect", x=x - side / 2, y=y - side / 2, width=side, height=side, **look)
+
+
+def _arrow(move: Move) -> list[str]:
+    (x1, y1), (x2, y2) = map(_centre, move)
+    length = hypot(x2 - x1, y2 - y1)
+    dx, dy = (x2 - x1) / length, (y2 - y1) / length
+
+    def short_of_end(back: float, aside: float = 0) -> tuple[float, float]:
+        return x2 - back * dx - aside * dy, y2 - back * dy + aside * dx
+
+    shaft = points([short_of_end(length - 9), short_of_end(16)])
+    head = points([short_of_end(10), short_of_end(19, 5), short_of_end(19, -5)])
+    return [element("polyline", points=shaft, stroke=INK, stroke_width=2), element("polygon", points=head, fill=INK)]
