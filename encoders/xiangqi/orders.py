@@ -4,7 +4,7 @@ from collections.abc import Collection
 from itertools import product
 
 from ...models.grid import Cell
-from ...models.xiangqi.rules import BESIDE, CELLS, Board
+from ...models.xiangqi.rules import CELLS, Board
 
 
 class Order:
@@ -35,11 +35,6 @@ class Order:
 
 
 ORDERS = [Order(*signs) for signs in product((1, -1), repeat=3)]
-
-
-def guards(target: Cell, dirty: Collection[Cell]) -> list[Cell]:
-    """Where pieces must stand, so that taking the target breeds only on dirty cells."""
-    return [cell for cell in BESIDE[target] if cell not in dirty]
 
 
 def by_promise(board: Board) -> list[Order]:

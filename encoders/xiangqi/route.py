@@ -9,25 +9,22 @@ Growth: at most 90 stages of about 550 variables, however far the pieces travel.
 Incomplete: it gives up if every order cuts a needed piece off. Plans are longer than `sweep`'s. Runs on CP-SAT.
 """
 
-from collections import Counter
-from collections.abc import Iterator
-
 from ...models.errors import GaveUp
-from ...models.grid import Cell
 from ...models.xiangqi.rules import BESIDE, CELLS, JUMPS, Board, Move, Plan
 from ..ask import Ask
 from ..solvers.integer_formula import IntegerFormula, ones
 from .hopeless import refute_if_hopeless
-from .orders import Order, by_promise, guards
+from .jumps import guards, played, safe_cells
+from .orders import Order, by_promise
 
 CORNERS = [cell for cell in CELLS if len(BESIDE[cell]) == 2]
 CORNER_COST = 10  # a later stage may cut a corner off, so pieces should not rest there
 
 
 def route(board: Board, order: Order, ask: Ask) -> list[Move] | None:
-    """The jumps of one stage, the last of them onto the target."""
+    """The moves of one stage, the last of them onto the target."""
     target, dirty = order.first(board.slimes), order.shadow(board.slimes)
-    safe = {cell for cell in CELLS if cell not in dirty or (cell != target and not guards(cell, dirty))}
+    safe = safe_cells(target, dirty)
     formula = IntegerFormula()
     arcs = [Move(start, end) for start in CELLS for end in JUMPS[start] if end in safe]
     flow = formula.integers("flow", arcs, most=3)
@@ -45,30 +42,18 @@ def route(board: Board, order: Order, ask: Ask) -> list[Move] | None:
     if assignment is None:
         return None
     launch = next(cell for cell in JUMPS[target] if assignment.holds(stands[cell]))
-    jumps = Counter({arc: assignment.value(used) for arc, used in flow.items()})
-    return [*in_playable_order(list(jumps.elements()), board), Move(launch, target)]
-
-
-def in_playable_order(jumps: list[Move], board: Board) -> Iterator[Move]:
-    """A least-cost flow has no cycle, so one of its jumps always leads from a piece to a free cell."""
-    pieces: set[Cell] = set(board.pieces)
-    while jumps:
-        jump = next(jump for jump in jumps if jump.start in pieces and jump.end not in pieces)
-        jumps.remove(jump)
-        pieces ^= set(jump)
-        yield jump
+    moves = played((arc for arc, used in flow.items() for _ in range(assignment.value(used))), board)
+    return moves + played([Move(launch, target)], board.after(*moves))
 
 
 def clear(board: Board, order: Order, ask: Ask) -> Plan | None:
     plan: list[Move] = []
     while board.slimes:
-        jumps = route(board, order, ask)
-        if jumps is None:
+        moves = route(board, order, ask)
+        if moves is None:
             return None
-        for jump in jumps:
-            moves = [jump] if jump.start in board.knights else [Move(min(board.knights), jump.start), jump]
-            plan += moves
-            board = board.after(*moves)
+        plan += moves
+        board = board.after(*moves)
     return Plan(tuple(plan))
 
 

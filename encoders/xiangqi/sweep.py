@@ -3,93 +3,103 @@
 The cells are swept in diagonals. A stage asks for the fewest moves that take the first slime in that
 order, the target, and leave slimes only on some "dirty" cells after it. So the clean region only
 grows. To get there the solver must guard the target's clean neighbours and bring a knight; how it does
-so, with jumps, slides and swaps, is its own affair.
+so, with jumps, slides and swaps, is its own affair. Pieces that are too far away for one short question
+are first brought one at a time, by the far smaller formula of walks.py.
 
-Variables: those of game.py, about 530 a move. Growth: at most 90 stages, most of five moves or fewer.
-Complete: with a knight and two more pieces every stage can be reached, which the tests check stage by
-stage, and the last resort below raises its horizon and budget until it is. Plans are not the shortest.
+Variables: those of game.py, about 510 a move. Growth: at most 90 stages, each of five moves or fewer.
+Complete: with every cell from the target on taken as dirty, the walks alone win any stage, which the
+tests check for each stage of each order. Plans are not the shortest.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import count
 
+from ...models.errors import GaveUp
 from ...models.grid import Cell
-from ...models.xiangqi.rules import Board, Move, Plan
+from ...models.xiangqi.rules import JUMPS, Board, Move, Plan
 from ..ask import Ask, OutOfBudget
 from .game import SWAP, Game
 from .hopeless import refute_if_hopeless
-from .orders import Order, by_promise, guards
+from .jumps import guards, played, safe_cells
+from .orders import Order, by_promise
+from .walks import Walks
 
 SOLVER = "minisat22"
 
-NEAR = 5  # moves; pieces that need more are brought one at a time
-FAR = 10
+HORIZON = 5  # moves
 BUDGET = 400  # conflicts
 
 
 class Sweep:
     def __init__(self, ask: Ask) -> None:
-        self.ask = ask
-        # Two formulas, so that the many short questions do not carry the steps of the few long ones.
-        self.near, self.far = Game(), Game()
+        self.ask, self.game, self.walks = ask, Game(), Walks()
 
     def clear(self, board: Board, order: Order) -> list[Move]:
         plan: list[Move] = []
         while board.slimes:
-            moves = self.stage(board, order)
+            target = order.first(board.slimes)
+            moves = next(filter(None, self._attempts(board, target, order)), None)
+            if moves is None:
+                raise GaveUp(f"no way was found to take {target}")
             plan += moves
             board = board.after(*moves)
         return plan
 
-    def stage(self, board: Board, order: Order) -> list[Move]:
-        target = order.first(board.slimes)
+    def _attempts(self, board: Board, target: Cell, order: Order) -> Iterator[list[Move] | None]:
+        """Ways to win one stage, from the most ambitious to the surest."""
         others, shadow = board.slimes - {target}, order.shadow(board.slimes)
         # More guards keep the slimes from spreading, which is worth a few moves.
-        for dirty, longest in ((others, 3), (order.shadow(others), NEAR)):
-            affordable = len(guards(target, shadow)) < len(guards(target, dirty)) < len(board.pieces)
-            if affordable and (moves := self._together(board, target, dirty, longest)):
-                return moves
-        if moves := self._together(board, target, shadow, NEAR):
-            return moves
-        attempts = (
-            self._one_at_a_time(board, target, dirty, effort)
-            for effort in count(1)
-            for dirty in (shadow, order.onward(target))
-        )
-        return next(filter(None, attempts))
+        for dirty, horizon in ((others, 3), (order.shadow(others), HORIZON)):
+            if len(guards(target, shadow)) < len(guards(target, dirty)) < len(board.pieces):
+                yield self._together(board, target, dirty, horizon)
+        yield self._one_at_a_time(board, target, shadow)
+        onward = order.onward(target)
+        yield self._one_at_a_time(board, target, onward)
+        # A corner is cut off in a few stages. A piece there gets out by taking a slime, under guard.
+        for piece in sorted(board.pieces):
+            for way_out in JUMPS[piece]:
+                yield self._after_escape(board, Move(piece, way_out), target, onward)
 
     def _together(self, board: Board, target: Cell, dirty: Collection[Cell], longest: int) -> list[Move] | None:
-        game, posts = self.near, [*guards(target, dirty), target]
+        game, posts = self.game, [*guards(target, dirty), target]
         game.unroll(1)
         takes_target = [game.steps[1].end.cell[target], -game.steps[1].kind[SWAP]]
         goal = game.slimes_only_on(dirty) + game.pieces_on(posts) + takes_target
-        horizons = range(len(set(posts) - board.pieces), longest + 1)
-        return self._fewest(game, board, goal, horizons, BUDGET, f"take {target}")
-
-    def _one_at_a_time(self, board: Board, target: Cell, dirty: Collection[Cell], effort: int) -> list[Move] | None:
-        game, posts, plan = self.far, [*guards(target, dirty), target], []
-        for post in posts:
-            if post not in board.pieces and target in board.slimes:
-                held = [cell for cell in posts if cell in board.pieces]
-                goal = game.slimes_only_on(dirty) + game.pieces_on([*held, post])
-                horizons = range(1, FAR * effort + 1)
-                moves = self._fewest(game, board, goal, horizons, BUDGET * effort**2, f"reach {post}")
-                if moves is None:
-                    return None
-                plan += moves
-                board = board.after(*moves)
-        return plan
-
-    def _fewest(
-        self, game: Game, board: Board, goal: Sequence[int], horizons: Iterable[int], budget: int, aim: str
-    ) -> list[Move] | None:
-        for horizon in horizons:
-            with suppress(OutOfBudget):
-                about = f"stage: {aim} in {horizon}, {len(board.slimes)} slimes left"
-                if moves := game.find(self.ask, board, horizon, goal, about, budget=budget):
+        with suppress(OutOfBudget):
+            for horizon in range(len(set(posts) - board.pieces), longest + 1):
+                about = f"stage: take {target} in {horizon}, {len(board.slimes)} slimes left"
+                if moves := game.find(self.ask, board, horizon, goal, about, budget=BUDGET):
                     return moves
         return None
+
+    def _one_at_a_time(self, board: Board, target: Cell, dirty: Collection[Cell]) -> list[Move] | None:
+        """Walks a piece to each post in turn, until the rest can be done together."""
+        posts, safe, plan = guards(target, dirty), safe_cells(target, dirty), []
+        for post in [*(cell for cell in posts if cell not in board.pieces), target]:
+            if moves := self._together(board, target, dirty, HORIZON):
+                return plan + moves
+            moves = self._walk(board, post, posts, safe | {post})
+            if moves is None:
+                return None
+            plan += moves
+            board = board.after(*moves)
+        return plan
+
+    def _after_escape(self, board: Board, escape: Move, target: Cell, dirty: Collection[Cell]) -> list[Move] | None:
+        posts, safe, plan = guards(escape.end, dirty), safe_cells(target, dirty), []
+        if escape.end in safe | board.pieces:
+            return None
+        for post in [cell for cell in posts if cell not in board.pieces]:
+            if (moves := self._walk(board.after(*plan), post, [*posts, escape.start], safe)) is None:
+                return None
+            plan += moves
+        plan += played([escape], board.after(*plan))
+        rest = [] if escape.end == target else self._one_at_a_time(board.after(*plan), target, dirty)
+        return None if rest is None else plan + rest
+
+    def _walk(self, board: Board, post: Cell, held: Collection[Cell], safe: Collection[Cell]) -> list[Move] | None:
+        jumps = self.walks.find(self.ask, board.pieces.difference(held), post, safe)
+        return None if jumps is None else played(jumps, board)
 
 
 def solve(board: Board, ask: Ask) -> Plan:

@@ -1,0 +1,28 @@
+"""The pieces as tokens that are all alike and all jump, since a swap lends the knight to any of them."""
+
+from collections.abc import Collection, Iterable
+
+from ...models.grid import Cell
+from ...models.xiangqi.rules import BESIDE, CELLS, Board, Move
+
+
+def guards(target: Cell, dirty: Collection[Cell]) -> list[Cell]:
+    """Where pieces must stand, so that taking the target breeds only on dirty cells."""
+    return [cell for cell in BESIDE[target] if cell not in dirty]
+
+
+def safe_cells(target: Cell, dirty: Collection[Cell]) -> set[Cell]:
+    """Where a piece may land unguarded, on the way to the target."""
+    return {cell for cell in CELLS if cell not in dirty or (cell != target and not guards(cell, dirty))}
+
+
+def played(jumps: Iterable[Move], board: Board) -> list[Move]:
+    """The jumps as legal moves, each as early as it can be. With no cycle among them, one always can."""
+    left, moves = list(jumps), []
+    while left:
+        jump = next(jump for jump in left if jump.start in board.pieces and jump.end not in board.pieces)
+        left.remove(jump)
+        lending = [] if jump.start in board.knights else [Move(min(board.knights), jump.start)]
+        moves += [*lending, jump]
+        board = board.after(*lending, jump)
+    return moves

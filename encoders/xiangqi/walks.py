@@ -1,0 +1,45 @@
+"""Reachability for one token alone. Unit propagation all but decides it, however long the way.
+
+Variables: at[r,cell] puts the token on the cell with r jumps left; arrives[r] says that it jumped there;
+safe[cell], that it may land there.
+"""
+
+from collections.abc import Collection
+
+from ...models.grid import Cell
+from ...models.xiangqi.rules import CELLS, JUMPS, Move
+from ..ask import Ask
+from ..solvers.formula import Formula
+
+LONGEST = 10  # jumps; the tests check that no stage needs more
+
+
+class Walks:
+    def __init__(self) -> None:
+        formula = self.formula = Formula()
+        self.safe = formula.booleans("safe", CELLS)
+        self.at = [formula.booleans("at", CELLS, at=left) for left in range(LONGEST + 1)]
+        self.arrives = formula.booleans("arrives", range(LONGEST))
+        with formula.rule("the token comes by a jump, and lands on a safe cell"):
+            for left, arrives in self.arrives.items():
+                for cell, here in self.at[left].items():
+                    formula.clause(-arrives, -here, *(self.at[left + 1][far] for far in JUMPS[cell]))
+                    formula.clause(-arrives, -here, self.safe[cell])
+
+    def find(self, ask: Ask, starts: Collection[Cell], end: Cell, safe: Collection[Cell]) -> list[Move] | None:
+        """The fewest jumps from any of the starts to the end."""
+        limits = [*_only(self.safe, safe), self.at[0][end]]
+        for length in range(1, LONGEST + 1):
+            jumping = [self.arrives[left] for left in range(length)]
+            assume = [*limits, *_only(self.at[length], starts), *jumping]
+            if assignment := ask(self.formula, assume=assume, about=f"stage: walk to {end} in {length}"):
+                cell, jumps = end, []
+                for earlier in self.at[1 : length + 1]:
+                    jumps.append(Move(next(far for far in JUMPS[cell] if assignment.holds(earlier[far])), cell))
+                    cell = jumps[-1].start
+                return jumps[::-1]
+        return None
+
+
+def _only(family: dict[Cell, int], cells: Collection[Cell]) -> list[int]:
+    return [-variable for cell, variable in family.items() if cell not in cells]
