@@ -88,6 +88,6 @@ def present(path: str, outputs: Outputs, notify: Notify) -> bool:
         files.write(files.STANDARD_STREAM, terminal.summary(results, problems))
     for mishap in mishaps[:_MOST_MISHAPS]:
         notify(mishap)
-    if results.rows and all(row["status"] in ("bad_input", "unsupported") for row in results.rows):
+    if results.rows and all(row["status"] in summary.NOT_STARTED for row in results.rows):
         raise InputError("none of the runs could start")
     return not problems

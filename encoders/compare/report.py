@@ -33,8 +33,8 @@ def page(results: Results) -> str:
 def _by_instance(results: Results, pairs: Sequence[Standing]) -> Iterator[list[str]]:
     for instance, rows in grouped(results.rows, lambda row: row["instance"]).items():
         runs = grouped(rows, pair)
-        times = {name: median(map(pairs[0].penalised, own)) for name, own in runs.items()}
-        quickest = min(times, key=times.__getitem__)
+        times = {one.name: median(map(one.penalised, runs[one.name])) for one in pairs if one.name in runs}
+        quickest = min(times, key=times.__getitem__, default=None)
         yield [_cell(instance), *(_outcome(runs[one.name], one.name == quickest) for one in pairs)]
 
 
@@ -51,7 +51,7 @@ def _outcome(rows: Sequence[Row], quickest: bool) -> str:
 
 def _facts(results: Results) -> Iterator[tuple[str, object]]:
     settings = results.settings
-    yield "limits", f"{settings['time_limit']:g} s and {settings.get('memory_limit')} MB a run"
+    yield "limits", f"{settings['time_limit']:g} s and {settings['memory_limit']:g} MB a run"
     yield from ((name, settings[name]) for name in ("seeds", "bound", "optimal") if settings.get(name))
     for name, facts in results.environment.items():
         yield name, ", ".join(f"{fact} {value}" for fact, value in facts.items())

@@ -27,7 +27,7 @@ COLUMNS = (
 
 def run_trial(trial: Trial, cancel: Event | None = None) -> Row:
     if trial.fault:
-        return failed_row(trial, "bad_input", trial.fault)
+        return failed_row(trial, "unreadable", trial.fault)
     started = perf_counter()
     result = run(trial.job, cancel=cancel)
     wall_seconds = perf_counter() - started

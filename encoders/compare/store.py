@@ -39,7 +39,8 @@ def read(path: str) -> Results:
                 f"{path} has format version {stored['format_version']}; this release reads {FORMAT_VERSION}"
             )
         rows = [{name: row[name] for name in COLUMNS} for row in stored["rows"]]
-        figures = [stored["settings"]["time_limit"], *(row[name] for row in rows for name in _FIGURES)]
+        figures = [stored["settings"][limit] for limit in ("time_limit", "memory_limit")]
+        figures += [row[name] for row in rows for name in _FIGURES]
         if not all(isinstance(figure, int | float) for figure in figures):
             raise ValueError
         return Results(dict(stored["settings"]), dict(stored["environment"]), sorted(rows, key=lambda row: row["run"]))

@@ -11,6 +11,7 @@ from .store import Results
 Key = TypeVar("Key", bound=Hashable)
 
 DECIDED = ("solved", "impossible")
+NOT_STARTED = ("unreadable", "unsupported", "bad_input")
 VIRTUAL_BEST = "virtual best"
 HEADINGS = ("encoding / solver", "solved", "PAR-2 (s)", "median (s)", "answer", "variables", "constraints", "others")
 METHOD = (
@@ -68,11 +69,12 @@ def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Ro
 
 
 def standings(results: Results) -> list[Standing]:
-    """Best first, and then the virtual best."""
+    """Best first, and then the virtual best. A file that could not be read counts against nobody."""
     limit = results.settings["time_limit"]
-    ranked = [Standing(name, rows, limit) for name, rows in grouped(results.rows, pair).items()]
+    readable = [row for row in results.rows if row["status"] != "unreadable"]
+    ranked = [Standing(name, rows, limit) for name, rows in grouped(readable, pair).items()]
     ranked.sort(key=lambda standing: standing.par2)
-    contests = grouped(results.rows, lambda row: (row["instance"], row["seed"])).values()
+    contests = grouped(readable, lambda row: (row["instance"], row["seed"])).values()
     winners = [min(rows, key=ranked[0].penalised) for rows in contests]
     return [*ranked, Standing(VIRTUAL_BEST, winners, limit)] if ranked else []
 
@@ -98,8 +100,8 @@ def problems(results: Results) -> Iterator[str]:
 def mishaps(results: Results) -> list[str]:
     """Why some runs crashed or never started, each reason once."""
     reasons = (
-        f"{printable(row['instance']) if row['status'] == 'bad_input' else pair(row)}: {printable(row['message'])}"
+        f"{printable(row['instance']) if row['status'] == 'unreadable' else pair(row)}: {printable(row['message'])}"
         for row in results.rows
-        if row["status"] in ("bad_input", "crashed", "unsupported")
+        if row["status"] in ("crashed", *NOT_STARTED)
     )
     return list(dict.fromkeys(reasons))

@@ -7,7 +7,7 @@ k moves included, and refutes every shorter depth.
 
 Variables, beside those of `binary`: same[k,p,q] says that two stickers match with k moves left, and
 look[k,g,l] that group g splits by colour in the way l.
-Growth: about 35,000 clauses at depth 9; table and search each grow sevenfold every second move.
+Growth: about 30,000 clauses at depth 9; table and search each grow sevenfold every second move.
 Complete up to the bound, and the plan is a shortest one.
 """
 
@@ -22,9 +22,10 @@ from .planning import WAIT
 
 SOLVER = "minisat22"  # it follows the branching hint, and starts quickly
 
-# Each perimeter's radius, by the depth at which it starts to pay. Radius 7 has 1.3 million rows; stopping
-# there keeps memory under 1 GB at any depth.
-RADIUS_FROM_DEPTH = {4: 3, 5: 4, 7: 5, 10: 6, 12: 7}
+# By the depth at which it starts to pay, each perimeter's radius and how many groups it looks at. Radius 5
+# is tuned for the contest's depth: it is cheaper with six, and radius 4 catches what they miss. Radius 7
+# has over a million rows; stopping there keeps memory under 1 GB at any depth.
+PERIMETERS = {4: (3, 8), 5: (4, 8), 7: (5, 6), 10: (6, 8), 12: (7, 8)}
 LEAF_ROWS = 48
 FREE_MOVES = 3  # before the perimeter; with more, the solver loses its way without cases
 
@@ -34,10 +35,11 @@ class PerimeterPlanner(BinaryPlanner):
 
     def add_layer(self, depth: int) -> None:
         super().add_layer(depth)
-        if depth in RADIUS_FROM_DEPTH:
-            self.radius = RADIUS_FROM_DEPTH[depth]
-            look = [self._define_looks(number, group) for number, group in enumerate(table.GROUPS)]
-            rows = table.looks(table.colourings(self.moves, set(self.wasteful), self.radius))
+        if depth in PERIMETERS:
+            self.radius, breadth = PERIMETERS[depth]
+            groups = table.GROUPS[:breadth]
+            look = [self._define_looks(number, group) for number, group in enumerate(groups)]
+            rows = table.looks(table.colourings(self.moves, set(self.wasteful), self.radius), groups)
             with self.formula.rule(f"with {self.radius} moves left, the looks are in the precomputed table"):
                 self._require_row(look, rows)
 

@@ -44,10 +44,10 @@ def colourings(moves: Mapping[str, Permutation], wasteful: Collection[tuple[str,
     return _stacked(list(by_next_move.values()))
 
 
-def looks(table: Columns) -> Columns:
+def looks(table: Columns, groups: Sequence[Sequence[int]]) -> Columns:
     """A column of look numbers for each group, with the rows sorted and distinct."""
-    width = len(GROUPS)
-    numbers = zip(*(_look_numbers([table[position] for position in group]) for group in GROUPS), strict=True)
+    width = len(groups)
+    numbers = zip(*(_look_numbers([table[position] for position in group]) for group in groups), strict=True)
     rows = b"".join(sorted(set(map(bytes, numbers))))
     return [rows[group::width] for group in range(width)]
 

@@ -101,8 +101,8 @@ class Formula:
         names: dict[str, None] = {}
         for family in self.families:
             for key in family.keys:
-                index = _index((family.at, key))
-                name = f"{_index(family.name)}[{index}]" if index else _index(family.name)
+                index = ",".join(map(_word, (*_parts(family.at), *_parts(key))))
+                name = f"{_word(family.name)}[{index}]" if index else _word(family.name)
                 names[f"{name}#{len(names) + 1}" if name in names else name] = None
         return list(names)
 
@@ -121,10 +121,13 @@ class Formula:
         return twin
 
 
-def _index(key: object) -> str:
-    if isinstance(key, tuple):
-        return ",".join(filter(None, map(_index, key)))
-    return "_".join(str(key).split())
+def _parts(key: object) -> tuple[object, ...]:
+    return key if isinstance(key, tuple) else (key,)
+
+
+def _word(part: object) -> str:
+    """A tuple within a key, such as a cell, reads 3:4."""
+    return ":".join(map(_word, part)) if isinstance(part, tuple) else "_".join(str(part).split())
 
 
 class Assignment:

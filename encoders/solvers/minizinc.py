@@ -35,8 +35,19 @@ class MiniZinc:
         yield f"\nsolve {self._search()}{aim};"
 
     def _search(self) -> str:
-        hinted = ", ".join(self._literal(literal) for literal in self._question.branch_on)
-        return f":: bool_search([{hinted}], input_order, indomain_max) " if hinted else ""
+        """Gecode learns nothing from a failure, so it needs the encoding's hint, or else restarts."""
+        if hinted := self._question.branch_on:
+            return f":: bool_search([{', '.join(map(self._literal, hinted))}], input_order, indomain_max) "
+        if self._question.formula.only_clauses:
+            return ""
+        booleans = ", ".join(name for number, name in enumerate(self._names, 1) if number not in self._domains)
+        phases = [
+            f"bool_search([{booleans}], dom_w_deg, indomain_random)",
+            f"int_search([{', '.join(map(self._literal, self._domains))}], dom_w_deg, indomain_min)",
+        ]
+        if self._objective:
+            phases.reverse()
+        return f":: seq_search([{', '.join(phases)}]) :: restart_luby(100) "
 
     def _constraint(self, constraint: Constraint) -> str:
         match constraint:

@@ -14,7 +14,6 @@ tests check for each stage of each order. Plans are not the shortest.
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from ...models.errors import GaveUp
 from ...models.grid import Cell
 from ...models.xiangqi.rules import JUMPS, Board, Move, Plan
 from ..ask import Ask, OutOfBudget
@@ -37,13 +36,13 @@ class Sweep:
     def clear(self, board: Board, order: Order) -> list[Move]:
         plan: list[Move] = []
         while board.slimes:
-            target = order.first(board.slimes)
-            moves = next(filter(None, self._attempts(board, target, order)), None)
-            if moves is None:
-                raise GaveUp(f"no way was found to take {target}")
+            moves = self.stage(board, order)
             plan += moves
             board = board.after(*moves)
         return plan
+
+    def stage(self, board: Board, order: Order) -> list[Move]:
+        return next(filter(None, self._attempts(board, order.first(board.slimes), order)))
 
     def _attempts(self, board: Board, target: Cell, order: Order) -> Iterator[list[Move] | None]:
         """Ways to win one stage, from the most ambitious to the surest."""

@@ -36,7 +36,7 @@ def svg(scene: Scene[str], numbers: bool) -> Drawing:
                 element("polygon", points=inset, fill="none", stroke=ink, stroke_width=1.5, **{"class": "changed"})
             )
         if at in scene.broken:
-            marks.append(broken_mark(x, y, radius=7))
+            marks.append(broken_mark(x, (y + corners[2][1]) / 2, radius=4))  # towards the tip, clear of the letter
     for face, vertices in FACE_CORNERS.items():
         outline = points(map(_pixel, vertices.values()))
         stickers.append(

@@ -60,7 +60,7 @@ def svg(scene: Scene[Moment], _numbers: bool) -> Drawing:
             disc = element("circle", cx=x, cy=y, r=13, fill=FILLS[name], stroke=INK)
             elements += [disc, label(name, x, y, 14, PAPER if name == KNIGHT else INK, font_weight="bold")]
     elements += _arrow(move) if move else []
-    elements += [broken_mark(*_centre(cell), radius=8) for cell in CELLS if cell in scene.broken]
+    elements += [broken_mark(*_centre((x - 0.27, y + 0.27)), radius=5.5) for x, y in CELLS if (x, y) in scene.broken]
     return Drawing(_MARGIN + len(COLUMNS) * _SIDE + 2, _MARGIN + len(ROWS) * _SIDE + 2, elements)
 
 

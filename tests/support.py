@@ -1,0 +1,90 @@
+"""What the tests share: ways to run the product, and the outside programs that some of them need."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+import puzzlesat
+from puzzlesat import models
+from puzzlesat.encoders import catalog, solvers
+from puzzlesat.models.reading import read_instance
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES = ROOT / "examples"
+COMMAND = [sys.executable, "-P", "-m", "puzzlesat"]
+SMALL = {"tris": "tris.in", "pyramid": "pyramid.in", "xiangqi": "xiangqi-sample.in"}
+
+
+def example(name):
+    return (EXAMPLES / SMALL.get(name, name)).read_text()
+
+
+def parsed(puzzle, text):
+    return read_instance(models.load(puzzle), text)
+
+
+def board(*rows):
+    """A Xiangqi board from its top left corner."""
+    return "".join(row.ljust(9, ".") + "\n" for row in [*rows, *[""] * (10 - len(rows))])
+
+
+def cli(*words, given=b"", **settings):
+    given = given.encode() if isinstance(given, str) else given
+    done = subprocess.run([*COMMAND, *map(str, words)], input=given, capture_output=True, timeout=120, **settings)
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert "Traceback" not in done.stderr
+    return done
+
+
+@contextmanager
+def started(*words, **settings):
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, *map(str, words)], text=True, **pipes | settings) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+def alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def inline(puzzle, instance, encoding, solver=None, bound=None):
+    """An encoding's answer, replayed, without the cost of a process."""
+    rules, module = models.load(puzzle), catalog.load(puzzle, catalog.find(puzzle, encoding))
+    ask = puzzlesat.Ask(solvers.connect(solver or catalog.default_solver(module)), bound)
+    ask.rule_out(rules.least_size(instance) - 1)
+    answer = module.solve(instance, ask)
+    rules.replay(instance, answer)
+    return answer
+
+
+def program(name):
+    path = shutil.which(name)
+    if path is None:
+        missing = f"the program {name} is not installed"
+        pytest.fail(missing) if os.environ.get("CI") == "true" else pytest.skip(missing)
+    return path
+
+
+def write(name, text):
+    Path(name).write_text(text)
+    return name

@@ -1,0 +1,69 @@
+import ast
+import re
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+import puzzlesat
+from support import EXAMPLES, ROOT
+
+SOURCES = [path for folder in ("models", "encoders") for path in (ROOT / folder).rglob("*.py")]
+
+
+def imported(path):
+    """Dotted names, with the project's own taken from its root."""
+    package = path.relative_to(ROOT).parts[:-1]
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = [*(package[: len(package) - node.level + 1] if node.level else ()), *filter(None, [node.module])]
+            yield from (".".join([*base, alias.name]) for alias in node.names)
+
+
+@pytest.mark.parametrize(
+    ("folder", "forbidden"),
+    [
+        ("models", r"cli|encoders|ortools|pysat|puzzlesat"),
+        ("encoders", r"cli|puzzlesat"),
+        ("encoders/solvers", r"encoders\.(?!solvers)|models\.(?!errors)"),
+        ("encoders/pyramid", r"models\.pyramid\.search"),
+    ],
+)
+def test_imports_run_one_way(folder, forbidden):
+    names = [name for path in (ROOT / folder).rglob("*.py") for name in imported(path)]
+    assert names
+    assert not [name for name in names if re.match(forbidden, name)]
+
+
+def test_nothing_outside_a_puzzles_folder_names_it():
+    for path in [*SOURCES, ROOT / "cli.py"]:
+        if path.parent.name not in puzzlesat.models.PUZZLES and path != ROOT / "models/__init__.py":
+            constants = {node.value for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Constant)}
+            assert constants.isdisjoint(puzzlesat.models.PUZZLES), path
+
+
+def test_one_file_touches_the_internal_module_of_or_tools():
+    assert [path.name for path in SOURCES if any("cp_model_helper" in name for name in imported(path))] == ["cpsat.py"]
+
+
+def test_every_package_ships():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    found = {".".join(["puzzlesat", *path.parent.relative_to(ROOT).parts]) for path in SOURCES}
+    assert set(listed) == {"puzzlesat", *found}
+
+
+def test_every_public_name_exists_and_is_documented():
+    manual = (ROOT / "docs/python.md").read_text()
+    for name in puzzlesat.__all__:
+        assert getattr(puzzlesat, name)
+        assert name in manual
+
+
+def test_a_plain_solve_imports_nothing_that_it_does_not_need():
+    command = [sys.executable, "-X", "importtime", "-m", "puzzlesat", "solve", "tris", EXAMPLES / "tris.in"]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "cp_model_helper" in log
+    assert not re.findall(r"pandas|numpy|rich|pysat|psutil|drawing|compare|exchange|dataclasses|tempfile", log)

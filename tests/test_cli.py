@@ -1,0 +1,107 @@
+import json
+import os
+import stat
+from pathlib import Path
+
+import pytest
+
+import puzzlesat
+from puzzlesat import check, generate, models
+from puzzlesat.cli import COMMANDS, parse
+from puzzlesat.models.pyramid.search import distance
+from support import EXAMPLES, cli, example, parsed, started, write
+
+PUZZLES = pytest.mark.parametrize("puzzle", models.PUZZLES)
+
+
+@PUZZLES
+def test_solve_writes_the_same_checked_answer_every_time(puzzle):
+    text = example("xiangqi.in" if puzzle == "xiangqi" else puzzle)
+    printed = cli("solve", puzzle, "--seed", 7, given=text, env=os.environ | {"PYTHONHASHSEED": "1"})
+    filed = cli("solve", puzzle, "-o", "out", write("in", text), "--seed", 7, env=os.environ | {"PYTHONHASHSEED": "2"})
+    assert check(puzzle, text, printed.stdout) and printed.stdout == Path("out").read_text()
+    assert (printed.stderr, filed.stdout, filed.returncode) == ("", "", 0)
+
+
+def test_json_has_the_answer_and_its_figures():
+    result = json.loads(cli("solve", "pyramid", "--json", given=example("pyramid")).stdout)
+    assert check("pyramid", example("pyramid"), result["output"])
+    wanted = {"status": "solved", "size": 5, "optimal": True, "lower_bound": 5, "encoding": "perimeter"}
+    assert wanted.items() <= result.items() and result["solver_calls"] == 6
+    assert min(result[name] for name in ("variables", "constraints", "build_seconds", "solve_seconds")) > 0
+    assert json.loads(cli("solve", "tris", "--json", given="3 2 2 2").stdout)["status"] == "impossible"
+
+
+@pytest.mark.parametrize(
+    ("words", "given", "code"),
+    [
+        ("solve tris", "3 4 3", 2),
+        ("solve tris --time", "3 4 3 4", 2),
+        ("solve tris", "3 2 2 2", 3),
+        ("solve tris --bound 47 --json", "3 4 3 4", 4),
+        ("solve xiangqi --bound 5", example("xiangqi.in"), 4),
+        ("export tris --format dimacs", "3 4 3 4", 2),
+        ("show tris --format gif", "3 4 3 4", 2),
+        ("generate tris --depth 3", "", 2),
+        ("generate xiangqi --slimes 88", "", 2),
+        ("generate pyramid --repaint tip", "", 2),
+        ("slove tris", "", 2),
+    ],
+)
+def test_a_failed_run_has_its_exit_code_and_leaves_the_output_alone(words, given, code):
+    done = cli(*words.split(), "-o", write("out", "as it was"), given=given)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (code, "", 1)
+    assert os.listdir() == ["out"] and Path("out").read_text() == "as it was"
+
+
+@pytest.mark.parametrize("path", ["no/such/folder", ".", ""])
+def test_an_unwritable_output_fails_before_solving(path):
+    done = cli("solve", "pyramid", EXAMPLES / "pyramid-depth9.in", "--encoding", "onehot", "-o", path)
+    assert done.returncode == 2
+
+
+def test_replacing_a_file_keeps_its_link_and_its_mode():
+    Path(write("real", "old")).chmod(0o640)
+    Path("link").symlink_to("real")
+    cli("solve", "tris", "-o", "link", given="2 2 2 2")
+    assert check("tris", "2 2 2 2", Path("real").read_text())
+    assert Path("link").is_symlink() and stat.S_IMODE(Path("real").stat().st_mode) == 0o640
+
+
+@pytest.mark.parametrize("words", [["list"], ["solve", "--help"], ["solve", "tris", EXAMPLES / "tris.in"]], ids=str)
+def test_a_closed_pipe_is_silent(words):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with started(*words, stdout=writing, env=os.environ | {"PYTHONUNBUFFERED": ""}) as process:
+        assert process.communicate(timeout=60)[1] == ""
+
+
+def test_list_and_version():
+    listed, text = json.loads(cli("list", "--json").stdout), cli("list").stdout
+    assert [entry["default"] for entry in listed["puzzles"].values()] == ["pump", "perimeter", "sweep"]
+    names = [*listed["solvers"], *(name for entry in listed["puzzles"].values() for name in entry["encodings"])]
+    assert all(name in text for name in names)
+    assert puzzlesat.__version__ in cli("--version").stdout
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_has_examples_that_parse(name):
+    help = cli(name, "--help").stdout
+    for words in COMMANDS[name].examples:
+        assert words in help and parse(name, words.partition("<")[0].split())
+
+
+@PUZZLES
+def test_generated_folders_are_seeded(puzzle):
+    assert cli("generate", puzzle, "--count", 3, "--seed", 5, "-o", "cases").returncode == 0
+    texts = [path.read_text() for path in sorted(Path("cases").iterdir())]
+    assert texts == [generate(puzzle, seed=seed) for seed in (5, 6, 7)] and len(set(texts)) == 3
+
+
+def test_generated_instances_are_as_asked():
+    for seed in range(10):
+        stock = parsed("tris", generate("tris", size=30, seed=seed))
+        assert stock.cells % 2 == 0 and 15 <= min(stock) <= max(stock) <= 30
+        assert distance(parsed("pyramid", generate("pyramid", depth=6, repaint="two-turns", seed=seed)), 9) == 6
+        text = generate("xiangqi", knights=0, rooks=4, slimes=9, seed=seed)
+        assert [text.count(letter) for letter in "MCS"] == [0, 4, 9]

@@ -1,0 +1,175 @@
+import csv
+import json
+import os
+import signal
+from pathlib import Path
+
+import psutil
+import pytest
+
+from puzzlesat import generate
+from puzzlesat.encoders.compare import store
+from puzzlesat.encoders.compare.summary import standings
+from support import EXAMPLES, ROOT, alive, cli, eventually, example, started, write
+
+# Each run waits for a file, so that a test decides when it ends.
+GATED = """
+import os, time
+from .binary import SOLVER, solve as plain
+def solve(pyramid, ask):
+    plan = plain(pyramid, ask)
+    while len(plan) > 1 and not os.path.exists({gate!r}):
+        time.sleep(0.02)
+    return plan
+"""
+
+
+def cases(*depths):
+    Path("cases").mkdir()
+    for number, depth in enumerate(depths):
+        write(f"cases/{number}.in", generate("pyramid", depth=depth, seed=number))
+    return "cases"
+
+
+def gated():
+    return write("gated.py", GATED.format(gate=str(Path("open").resolve())))
+
+
+def rows(path="r.json"):
+    return store.read(path).rows
+
+
+def stored(count):
+    eventually(lambda: Path("r.json").exists() and len(rows()) >= count)
+
+
+def test_with_no_options_every_encoding_runs_on_its_own_solver():
+    done = cli("compare", "pyramid", cases(2, 3))
+    found = rows("compare-pyramid.results.json")
+    assert done.returncode == 0 and "virtual best" in done.stdout and len(found) == 8
+    assert {row["solver"] for row in found} == {"minisat22", "cadical195", "cpsat"}
+    for row in found:
+        assert row["status"] == "solved" and row["size"] == row["solver_calls"] - 1
+        assert min(row[name] for name in ("variables", "constraints", "build_seconds", "solve_seconds")) > 0
+
+
+def test_a_failure_costs_only_its_own_rows():
+    write(cases(1) + "/junk.in", "junk")
+    faulty = {
+        "crash.py": "import os\ndef solve(*_): os.kill(os.getpid(), 9)",
+        "hog.py": "import time\ndef solve(*_):\n    held = b'x' * 300_000_000\n    time.sleep(600)",
+    }
+    encodings = [f"--encoding={name}" for name in ("binary", "element", *(write(*pair) for pair in faulty.items()))]
+    options = ["--solver", "minisat22", "--memory-limit", 200, "--repeat", 2, "--jobs", 2, "--json"]
+    done = cli("compare", "pyramid", "cases", "missing.in", *encodings, *options)
+    results = json.loads(done.stdout)
+    statuses = [row["status"] for row in results["rows"]]
+    assert done.returncode == 0 and statuses[::2] == ["solved", "unsupported", "crashed", "memout", *["unreadable"] * 8]
+    assert results["settings"]["seeds"] == [0, 1] and "ortools" in results["environment"]["versions"]
+
+
+def test_a_killed_run_keeps_its_figures():
+    cli("compare", "pyramid", EXAMPLES / "pyramid-depth9.in", "--encoding=onehot", "--time-limit=2", "-o", "r.json")
+    (row,) = rows()
+    assert row["status"] == "timeout" and standings(store.read("r.json"))[0].par2 == 4
+    assert min(row[name] for name in ("lower_bound", "variables", "conflicts", "solve_seconds", "peak_megabytes")) > 0
+
+
+@pytest.mark.parametrize(
+    ("body", "alarm"),
+    [
+        ("return 'x'", "WRONG ANSWER"),
+        ("return 'x*XvUU'", "WRONG ANSWER"),
+        ("raise Impossible('so I say')", "DISAGREEMENT"),
+        ("ask.rule_out(5); raise GaveUp('tired')", "DISAGREEMENT"),
+    ],
+)
+def test_a_wrong_answer_or_a_disagreement_exits_1(body, alarm):
+    write("mine.py", f"from puzzlesat import *\ndef solve(pyramid, ask):\n    {body}")
+    done = cli("compare", "pyramid", write("in", example("pyramid")), "--encoding=perimeter", "--encoding=mine.py")
+    assert done.returncode == 1 and alarm in done.stdout
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_resume_runs_only_what_is_missing(how):
+    words = ["compare", "pyramid", cases(1, 1, 2, 2), "--encoding", gated(), "--jobs=1", "-o", "r.json", "--csv=r.csv"]
+    with started(*words) as process:
+        stored(2)
+        family = eventually(lambda: psutil.Process(process.pid).children())
+        process.send_signal(how)
+        assert process.wait(timeout=30) == (130 if how == signal.SIGINT else -how)
+    eventually(lambda: not any(map(alive, family)))
+    before = rows()
+    assert len(before) == len(Path("r.csv").read_text().splitlines()) - 1 == 2
+    refused = cli(*words, "--resume", "--time-limit=5")
+    assert refused.returncode == 2 and "time limit" in refused.stderr and rows() == before
+    write("open", "")
+    assert cli(*words, "--resume").returncode == 0
+    assert rows()[:2] == before and [row["run"] for row in rows()] == [1, 2, 3, 4]
+    write("cases/0.in", generate("pyramid", depth=1, seed=9))
+    assert cli(*words, "--resume").returncode == 2
+
+
+def test_a_torn_last_line_loses_no_other_row_and_a_new_run_keeps_a_backup():
+    words = ["compare", "pyramid", cases(1, 1, 1), "--encoding=binary", "-o", "r.json"]
+    cli(*words)
+    whole = Path("r.json").read_text()
+    for lost, kept in ((1, 3), (2, 3), (4, 3), (30, 2)):
+        write("r.json", whole[:-lost])
+        assert len(rows()) == kept
+    cli(*words)
+    assert len(rows()) == 3 and len(rows("r.json.bak")) == 2
+
+
+def test_names_stay_text_in_the_csv_and_the_page(page):
+    names = ["=1+1.in", "<img src=x onerror=alert(1)>.in", "[bold]\x1b[2J.in"]
+    for name in names:
+        write(name, example("pyramid"))
+    odd = write("_$^$<b>.py", "from .perimeter import *")
+    done = cli("compare", "pyramid", *names, "--encoding=perimeter", "--encoding", odd, "--csv=r.csv", "-o", "r.json")
+    with open("r.csv", newline="") as file:
+        assert {row["instance"] for row in csv.DictReader(file)} == {"'=1+1.in", *names[1:]}
+    assert odd in done.stdout and cli("report", "r.json", "--report", "r.html").returncode == 0
+    page.goto(Path("r.html").resolve().as_uri())
+    assert page.locator("svg").count() == 2 and page.locator("img, b, script").count() == 0
+    assert names[1] in page.inner_text("body") and odd in page.locator("svg").first.text_content()
+
+
+def test_results_stored_in_format_1_still_open():
+    done = cli("report", ROOT / "tests/stored/comparison-format1.json", "--csv=-", "--report=r.html")
+    assert len(list(csv.DictReader(done.stdout.splitlines()))) == 8 and "Cactus" in Path("r.html").read_text()
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"format": "puzzlesat comparison", "format_version": 2}'])
+def test_other_files_are_not_taken_for_results(text):
+    assert cli("report", write("r.json", text)).returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("module", "option", "extra"),
+    [("matplotlib", "--report=r.html", "plot"), ("distributed", "--cluster=x", "cluster")],
+)
+def test_a_missing_extra_gets_its_command(module, option, extra, tmp_path):
+    write(f"{module}.py", "raise ImportError")
+    done = cli("compare", "pyramid", cases(1), option, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert done.returncode == 2 and f'pip install ".[{extra}]"' in done.stderr
+
+
+def test_a_cluster_gets_the_files_and_survives_losing_a_worker():
+    from distributed import Client, LocalCluster
+
+    words = ["compare", "pyramid", cases(1, 1, 2, 2, 2, 2), "--encoding", gated(), "--time-limit=100", "-o", "r.json"]
+    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(**settings) as cluster, Client(cluster) as client:
+        client.run(os.chdir, os.sep)  # where neither the instances nor the encoding are
+        workers = [psutil.Process(pid) for pid in client.run(os.getpid).values()]
+        with started(*words, "--cluster", cluster.scheduler_address) as process:
+            stored(2)
+            victim = eventually(lambda: next((worker for worker in workers if worker.children()), None))
+            orphans = victim.children()
+            victim.kill()
+            eventually(lambda: not any(map(alive, orphans)))
+            write("open", "")
+            process.communicate(timeout=100)
+    assert process.returncode == 0
+    assert [(row["run"], row["status"]) for row in rows()] == [(run, "solved") for run in range(1, 7)]

@@ -1,0 +1,69 @@
+from itertools import product
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from puzzlesat import Ask, Formula, IntegerFormula, OutOfBudget
+from puzzlesat.encoders import solvers
+
+SOLVERS = pytest.mark.parametrize("solver", solvers.SOLVERS)
+literals = st.integers(1, 6).flatmap(lambda variable: st.sampled_from([variable, -variable]))
+
+
+def true_count(chosen, values):
+    return sum(values[abs(literal) - 1] == (literal > 0) for literal in chosen)
+
+
+@SOLVERS
+@settings(max_examples=25)
+@given(
+    st.lists(
+        st.tuples(st.lists(st.lists(literals, max_size=3), max_size=6), st.lists(literals, max_size=2)), max_size=3
+    )
+)
+def test_a_growing_formula_is_answered_as_by_brute_force(solver, rounds):
+    formula, ask = Formula(), Ask(solvers.connect(solver, seed=len(rounds)))
+    formula.booleans("x", range(6))
+    for clauses, assume in rounds:
+        formula.extend(clauses)
+        needed = [*formula.clauses, *([literal] for literal in assume)]
+        satisfiable = any(all(true_count(c, values) for c in needed) for values in product((False, True), repeat=6))
+        assignment = ask(formula, assume=assume, budget=1000, branch_on=[1, -2], cubes=[[3], [-3]])
+        assert (assignment is not None) == satisfiable
+        assert not assignment or all(any(map(assignment.holds, clause)) for clause in needed)
+
+
+@pytest.mark.parametrize(("kind", "solver"), [(Formula, "minisat22"), (IntegerFormula, "cpsat")])
+@given(st.integers(-1, 13), st.lists(st.tuples(st.booleans(), st.booleans()), max_size=12), st.booleans())
+def test_exactly_counts(kind, solver, number, signs_and_values, enforced):
+    formula = kind()
+    when, *variables = formula.booleans("x", range(len(signs_and_values) + 1)).values()
+    pairs = list(zip(variables, signs_and_values, strict=True))
+    formula.exactly(number, [v if sign else -v for v, (sign, _) in pairs], when=when)
+    assume = [when if enforced else -when, *(v if value else -v for v, (_, value) in pairs)]
+    holds = not enforced or sum(sign == value for sign, value in signs_and_values) == number
+    assert (Ask(solvers.connect(solver))(formula, assume=assume) is not None) == holds
+
+
+@pytest.mark.parametrize("solver", ["cpsat", "cadical195", "cadical300", "kissat404", "glucose42", "minisat22"])
+def test_a_spent_budget_is_not_taken_for_unsatisfiable(solver):
+    formula, ask = Formula(), Ask(solvers.connect(solver))
+    sits = formula.booleans("sits", product(range(11), range(10)))
+    formula.extend([sits[pigeon, hole] for hole in range(10)] for pigeon in range(11))
+    for hole in range(10):
+        formula.at_most(1, [sits[pigeon, hole] for pigeon in range(11)])
+    with pytest.raises(OutOfBudget):
+        ask(formula, bound=3, budget=5)
+    assert ask.lower_bound == 0
+
+
+def test_names_are_distinct_and_rules_keep_their_constraints():
+    formula = Formula()
+    first, second = formula.boolean("x", at=(1, "a b")), formula.boolean("x", at=(1, "a b"))
+    with formula.rule("outer"):
+        with formula.rule("inner"):
+            formula.clause(first)
+        formula.clause(second)
+    assert len(set(formula.names())) == 2 and all(name.split() == [name] for name in formula.names())
+    assert formula.by_rule() == {"outer": [(second,)], "inner": [(first,)]}

@@ -1,0 +1,162 @@
+from functools import cache
+from itertools import product
+from random import Random
+
+import pytest
+
+from puzzlesat import Ask, GaveUp, Impossible, solve
+from puzzlesat.encoders import solvers
+from puzzlesat.encoders.tris import pump, strip
+from puzzlesat.encoders.tris.optimal import tilings_within
+from puzzlesat.models.tris.checker import check
+from puzzlesat.models.tris.rules import Stock
+from support import inline
+
+LONGEST = 16
+BASE_CASES = [s for s in map(Stock._make, product((2, 3), (2, 3), (2, 3), (2, 3, 4, 5))) if s.cells % 2 == 0]
+STEPS = (2, 2, 2, 4)
+
+
+def loops(path):
+    """Every loop of up to LONGEST cells whose first cell in reading order starts the path."""
+    row, column = path[-1]
+    for cell in ((row - 1, column), (row, column - 1), (row, column + 1), (row + 1, column)):
+        distances = [(abs(cell[0] - r), abs(cell[1] - c)) for r, c in path[1:-2]]
+        if cell > (0, 0) and cell not in path and all(max(distance) > 1 for distance in distances[1:]):
+            if cell == (1, 0):
+                yield from [[*path, cell]] if len(path) >= 7 else []
+            elif cell != (1, 1) and len(path) + abs(cell[0]) + abs(cell[1]) <= LONGEST:
+                if all(sum(distance) > 1 for distance in distances):
+                    yield from loops([*path, cell])
+
+
+def cuts(cells):
+    """The stocks that a run of cells can be cut into."""
+    if not cells:
+        return {(0, 0, 0, 0)}
+    found = set()
+    for length in range(1, min(3, len(cells)) + 1):
+        bent = cells[0][0] != cells[length - 1][0] and cells[0][1] != cells[length - 1][1]
+        kind = 3 if bent else length - 1
+        found |= {tuple(n + (k == kind) for k, n in enumerate(rest)) for rest in cuts_of(cells[length:])}
+    return found
+
+
+cuts_of = cache(cuts)
+
+
+@cache
+def least_areas():
+    """By brute force, for every stock of up to LONGEST cells that has a tiling."""
+    areas = {}
+    for loop in loops([(0, 0), (0, 1)]):
+        rows, columns = (max(axis) - min(axis) + 1 for axis in zip(*loop, strict=True))
+        for stock in set().union(*(cuts_of(tuple(loop[start:] + loop[:start])) for start in range(3))):
+            areas[stock] = min(areas.get(stock, rows * columns), rows * columns)
+    return areas
+
+
+def stocks(cells):
+    return [s for s in map(Stock._make, product(range(17), range(9), range(6), range(6))) if s.cells in cells]
+
+
+def test_the_least_area_and_every_impossibility_match_brute_force():
+    cpsat = solvers.connect("cpsat")
+    for stock in stocks((8, 10, 12, 14, 16)):
+        ask, tilings = Ask(cpsat), []
+        for tiling in tilings_within(100, stock, ask):
+            check(stock, tiling)
+            tilings.append(tiling.box.area)
+        assert min(tilings, default=None) == least_areas().get(stock), stock
+        assert ask.lower_bound == min(tilings, default=101)
+
+
+@pytest.mark.parametrize("encoding", ["pump", "grid", "grid-flow", "grid-cuts"])
+def test_a_complete_encoding_agrees_with_brute_force(encoding):
+    impossible = [stock for stock in stocks((4, 8, 10, 12, 14, 16)) if stock not in least_areas()]
+    assert Stock(1, 0, 0, 5) in impossible
+    for stock in impossible:
+        with pytest.raises(Impossible):
+            inline("tris", stock, encoding)
+    for stock in map(Stock._make, Random(0).sample(sorted(least_areas()), 20)):
+        area = least_areas()[stock]
+        assert inline("tris", stock, encoding).box.area >= area
+        assert inline("tris", stock, encoding, bound=area).box.area == area
+        with pytest.raises(GaveUp):
+            inline("tris", stock, encoding, bound=area - 1)
+
+
+def test_strip_agrees_with_brute_force():
+    for stock, area in Random(1).sample(sorted(least_areas().items()), 40):
+        assert inline("tris", Stock(*stock), "strip").box.area == area
+    with pytest.raises(GaveUp):
+        inline("tris", Stock(1, 0, 0, 5), "strip")
+
+
+def test_strip_cuts_flows_that_fall_apart():
+    stock, asked, cpsat = Stock(95, 67, 28, 79), [], solvers.connect("cpsat")
+    tiling = strip.shortest(stock, 4, range(4, 801), Ask(lambda question: asked.append(question) or cpsat(question)))
+    check(stock, tiling)
+    assert len(asked) > 1 and tiling.box.area == 876
+
+
+def test_every_contest_input_is_a_base_case_plus_steps():
+    for kind, step in enumerate(STEPS):
+        assert {2 + (count - 2) % step for count in range(2, 101)} == {base[kind] for base in BASE_CASES}
+    assert len(BASE_CASES) == 16
+
+
+@pytest.mark.parametrize("base", BASE_CASES, ids=str)
+def test_the_first_core_tiles_each_base_case_and_its_solution_extends(base):
+    """Giving both lanes more of a filler turns the base case's solution into one of the larger formula."""
+    cpsat, solved = solvers.connect("cpsat"), {}
+
+    def remember(question):
+        reply = cpsat(question)
+        solved.update(zip(question.formula.names(), reply.assignment.values, strict=True))
+        return reply
+
+    check(base, pump.pump(base, pump.CORES[0], Ask(remember)))
+    farthest = [(100 - count) // step for count, step in zip(base, STEPS, strict=True)]
+    for steps in [(1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1), farthest]:
+        values = dict(solved)
+        for width, (kind, more) in enumerate(zip(pump.KINDS, steps, strict=True), 1):
+            values["width[0]"] += more * width
+            values[f"lane[0,{kind}]"] += more
+            values[f"lane[3,{kind}]"] += more
+
+        def insist(question, values=values):
+            for variable, name in enumerate(question.formula.names(), 1):
+                question.formula.equation([(1, variable)], values[name])
+            return cpsat(question)
+
+        stock = Stock(*(count + more * step for count, more, step in zip(base, steps, STEPS, strict=True)))
+        assert next(pump.cores(stock)) == pump.CORES[0]
+        check(stock, pump.pump(stock, pump.CORES[0], Ask(insist)))
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [(0, 0, 0, 42), (1, 0, 0, 41), (0, 0, 20, 0), (1000,) * 4, (10000,) * 4, (0, 0, 0, 2002), (0, 1, 3000, 0)],
+    ids=str,
+)
+def test_counts_outside_the_contest_are_tiled(counts):
+    assert max(inline("tris", Stock(*counts), "pump").box) <= 800
+
+
+@pytest.mark.parametrize(("text", "reason"), [("3 2 2 2", "parity"), ("40000 " * 4, "area"), ("0 1 0 4", "every box")])
+def test_impossibility_comes_with_its_reason(text, reason):
+    with pytest.raises(Impossible, match=reason):
+        solve("tris", text)
+
+
+@pytest.mark.parametrize("options", [{}, {"encoding": "grid-cuts"}])
+def test_optimal_proves_the_samples_least_area(options):
+    result = solve("tris", "3 4 3 4", optimal=True, **options)
+    assert (result.size, result.lower_bound, result.optimal) == (48, 48, True)
+
+
+def test_optimal_keeps_its_answer_where_the_boxes_are_out_of_reach():
+    result = solve("tris", "1000 1000 1000 1000", optimal=True)
+    assert not result.optimal and result.lower_bound < result.size
+    assert "above the lower bound" in result.message
