@@ -343,7 +343,8 @@ class Parser(ArgumentParser):
 def overview() -> str:
     return "\n".join(
         [
-            "usage: puzzlesat COMMAND ...\n\nThree contest puzzles, solved by stating them as constraints.\n\ncommands:",
+            "usage: puzzlesat COMMAND ...\n",
+            "Three contest puzzles, solved by stating them as constraints.\n\ncommands:",
             *(f"  {name:<9} {command.summary}" for name, command in COMMANDS.items()),
             "\nexamples:\n  echo 3 4 3 4 | puzzlesat solve tris",
             *(f"  puzzlesat {name} {command.examples[0]}" for name, command in COMMANDS.items()),

@@ -31,7 +31,7 @@ def read_instance(puzzle: Puzzle[Instance, Any], given: str | bytes, notify: Not
     try:
         instance = puzzle.read_instance(data)
     except InputError as error:
-        raise InputError(f"{error}{_diagnosis(puzzle, lines, titles)}") from None
+        raise _diagnosed(error, puzzle, lines, titles) from None
     for title in titles:
         notify(f"line {title[0].line} was skipped as a title: {quoted(' '.join(w.text for w in title))}")
     return instance
@@ -43,9 +43,12 @@ def _part_titles(puzzle: Puzzle[Any, Any], lines: Sequence[Line]) -> tuple[list[
     return titles, lines[len(titles) :]
 
 
-def _diagnosis(puzzle: Puzzle[Any, Any], lines: Sequence[Line], titles: Sequence[Line]) -> str:
+def _diagnosed(
+    error: InputError, puzzle: Puzzle[Any, Any], lines: Sequence[Line], titles: Sequence[Line]
+) -> InputError:
     for other in (load(name) for name in PUZZLES if name != puzzle.name):
+        _, data = _part_titles(other, lines)
         with suppress(InputError):
-            other.read_instance(_part_titles(other, lines)[1])
-            return f". This looks like a {other.name} input, not a {puzzle.name} one"
-    return f" (line {titles[-1][0].line} does not look like {puzzle.name} data)" if titles else ""
+            other.read_instance(data)
+            return data[0][0].error(f"this looks like a {other.name} input, not a {puzzle.name} one")
+    return InputError(f"{error} (line {titles[-1][0].line} does not look like {puzzle.name} data)") if titles else error

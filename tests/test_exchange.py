@@ -129,7 +129,7 @@ def test_the_listing_counts_each_rule_and_can_print_everything():
 
 
 def test_all_questions_are_written_with_their_verdicts_and_any_model_decodes():
-    assert cli("export", "xiangqi", "--all", "questions", given=board("S.C", "C.M")).returncode == 0
+    assert cli("export", "xiangqi", "--all", "questions", given=board("S..C", "", "C.M")).returncode == 0
     questions = json.loads(Path("questions/index.json").read_text())["questions"]
     assert len(questions) > 1
     for question in questions:

@@ -9,7 +9,7 @@ from puzzlesat.encoders import solvers
 from puzzlesat.encoders.tris import pump, strip
 from puzzlesat.encoders.tris.optimal import tilings_within
 from puzzlesat.models.tris.checker import check
-from puzzlesat.models.tris.rules import Stock
+from puzzlesat.models.tris.rules import Stock, shortest_length
 from support import inline
 
 LONGEST = 16
@@ -25,9 +25,9 @@ def loops(path):
         if cell > (0, 0) and cell not in path and all(max(distance) > 1 for distance in distances[1:]):
             if cell == (1, 0):
                 yield from [[*path, cell]] if len(path) >= 7 else []
-            elif cell != (1, 1) and len(path) + abs(cell[0]) + abs(cell[1]) <= LONGEST:
-                if all(sum(distance) > 1 for distance in distances):
-                    yield from loops([*path, cell])
+            elif cell != (1, 1) and all(sum(distance) > 1 for distance in distances):
+                can_close = len(path) + abs(cell[0]) + abs(cell[1]) <= LONGEST
+                yield from loops([*path, cell]) if can_close else []
 
 
 def cuts(cells):
@@ -94,10 +94,14 @@ def test_strip_agrees_with_brute_force():
 
 
 def test_strip_cuts_flows_that_fall_apart():
-    stock, asked, cpsat = Stock(95, 67, 28, 79), [], solvers.connect("cpsat")
-    tiling = strip.shortest(stock, 4, range(4, 801), Ask(lambda question: asked.append(question) or cpsat(question)))
-    check(stock, tiling)
-    assert len(asked) > 1 and tiling.box.area == 876
+    asked, cpsat, doubles = [], solvers.connect("cpsat"), range(60, 72)
+    for stock in (Stock(95, count, 28, 79) for count in doubles):
+        tiling = strip.shortest(
+            stock, 4, range(4, 801), Ask(lambda question: asked.append(question) or cpsat(question))
+        )
+        check(stock, tiling)
+        assert tiling.box.columns == shortest_length(stock, 4)
+    assert len(asked) > len(doubles)
 
 
 def test_every_contest_input_is_a_base_case_plus_steps():

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ...models import files
@@ -50,11 +51,10 @@ def read(path: str) -> Results:
 
 def _parse(text: str) -> Any:
     """A full disk or a power cut may tear the last line. The rows above it still count."""
-    try:
-        return json.loads(text)
-    except ValueError:
-        whole_lines = text.rpartition("\n")[0]
-        return json.loads(whole_lines.removesuffix(",") + _END)
+    for mended in (text, text.rstrip().removesuffix(",") + _END):
+        with suppress(ValueError):
+            return json.loads(mended)
+    return json.loads(text.rpartition("\n")[0].removesuffix(",") + _END)
 
 
 def resumed(path: str, settings: dict[str, Any]) -> Results:

@@ -48,7 +48,8 @@ class IntegerFormula(Formula):
         for arc in arcs:
             for node in arc:
                 nodes.setdefault(node, len(nodes))
-        self._relate(Circuit([(nodes[tail], nodes[head], used) for (tail, head), used in arcs.items()]))
+        if arcs:
+            self._relate(Circuit([(nodes[tail], nodes[head], used) for (tail, head), used in arcs.items()]))
 
     def element(self, index: int, options: Iterable[int], target: int) -> None:
         self._relate(Element(index, list(options), target))

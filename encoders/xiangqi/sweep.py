@@ -73,7 +73,7 @@ class Sweep:
 
     def _one_at_a_time(self, board: Board, target: Cell, dirty: Collection[Cell]) -> list[Move] | None:
         """Walks a piece to each post in turn, until the rest can be done together."""
-        posts, safe, plan = guards(target, dirty), safe_cells(target, dirty), []
+        posts, safe, plan = guards(target, dirty), safe_cells(target, dirty), list[Move]()
         for post in [*(cell for cell in posts if cell not in board.pieces), target]:
             if moves := self._together(board, target, dirty, HORIZON):
                 return plan + moves
@@ -85,7 +85,7 @@ class Sweep:
         return plan
 
     def _after_escape(self, board: Board, escape: Move, target: Cell, dirty: Collection[Cell]) -> list[Move] | None:
-        posts, safe, plan = guards(escape.end, dirty), safe_cells(target, dirty), []
+        posts, safe, plan = guards(escape.end, dirty), safe_cells(target, dirty), list[Move]()
         if escape.end in safe | board.pieces:
             return None
         for post in [cell for cell in posts if cell not in board.pieces]:

@@ -6,10 +6,10 @@ from random import Random
 from ..errors import GaveUp
 from ..generating import Option
 from .net import EDGES, POSITIONS, TIPS, Permutation
-from .rules import COLOURS, REPAINT, SOLVED, TURNS, Pyramid, apply, inverse
+from .rules import COLOURS, SOLVED, TURNS, Pyramid, apply, inverse
 from .search import DEEPEST, distance
 
-_ATTEMPTS = 60
+_ATTEMPTS = 20
 
 
 def _shuffle(random: Random, positions: Sequence[int]) -> Permutation:
@@ -46,16 +46,21 @@ OPTIONS = {
 def generate(random: Random, depth: int, repaint: str) -> Pyramid:
     for _ in range(_ATTEMPTS):
         painted = SOLVED.translate(str.maketrans(COLOURS, "".join(random.sample(COLOURS, len(COLOURS)))))
-        pyramid = _scrambled(random, Pyramid(painted, REPAINTS[repaint](random)), depth)
-        if distance(pyramid, depth - 1) is None:
+        if pyramid := _scrambled(random, Pyramid(painted, REPAINTS[repaint](random)), depth):
             return pyramid
-    raise GaveUp(f"{_ATTEMPTS} scrambles of {depth} moves all had shorter plans; try another --seed or --repaint")
+    raise GaveUp(f"no scramble reached depth {depth}, which may be more than any {repaint} pyramid needs")
 
 
-def _scrambled(random: Random, pyramid: Pyramid, depth: int) -> Pyramid:
-    colours, last = pyramid.colours, ""
-    useful = {name: move for name, move in pyramid.moves.items() if move != tuple(POSITIONS)}
-    for _ in range(depth):
-        last = random.choice([name for name in useful if name == REPAINT or name.lower() != last.lower()])
-        colours = apply(inverse(useful[last]), colours)
-    return pyramid._replace(colours=colours)
+def _scrambled(random: Random, pyramid: Pyramid, depth: int) -> Pyramid | None:
+    """Undoes moves, each of which must take it one further from solved. None at a dead end."""
+    undoings = [inverse(move) for move in pyramid.moves.values()]
+    for reached in range(depth):
+        random.shuffle(undoings)
+        for undoing in undoings:
+            further = pyramid._replace(colours=apply(undoing, pyramid.colours))
+            if distance(further, reached) is None:
+                pyramid = further
+                break
+        else:
+            return None
+    return pyramid
