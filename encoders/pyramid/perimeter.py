@@ -7,7 +7,7 @@ k moves included, and refutes every shorter depth.
 
 Variables, beside those of `binary`: same[k,p,q] says that two stickers match with k moves left, and
 look[k,g,l] that group g splits by colour in the way l.
-Growth: about 30,000 clauses at depth 9; table and search each grow sevenfold every second move.
+Growth: about 36,000 clauses at depth 9; table and search each grow sevenfold every second move.
 Complete up to the bound, and the plan is a shortest one.
 """
 

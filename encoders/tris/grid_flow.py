@@ -4,7 +4,7 @@ One covered cell, the source, sends a unit to every other along covered cells. A
 without.
 
 Variables: covered[cell] and placed[cells]; source[cell] on the top row; flow[cell,neighbour].
-Growth: about 13 variables a cell, but the flow propagates weakly: good for a few pieces of each kind.
+Growth: about 12 variables a cell, but the flow propagates weakly: good for a few pieces of each kind.
 Complete: it ends by asking about every box that the loop could span. Runs on CP-SAT.
 """
 

@@ -5,7 +5,7 @@ formula, integers say how many pieces of each kind go into each lane. So the for
 depend on the input. cores.py has the geometry.
 
 Variables: covered[cell], placed[cells] and next[cell,neighbour] in the core; lane[row,kind]; width[tooth].
-Growth: none. The 4x6 core has about 130 variables, and the largest comb about 3,500.
+Growth: none. The 4x6 core has 165 variables, and the largest comb about 2,900.
 Complete for contest inputs with the 4x6 core alone: an answer stays one when each lane gains the same
 filler, so 16 base cases cover them all, and the tests check both facts. Counts of 0 and 1 may need a
 roomier core, and large counts a comb. If no core serves, every box is tried in turn. Runs on CP-SAT.

@@ -1,6 +1,6 @@
 """The whole game unrolled: is there a winning plan of at most N moves? Asked for N = 1, 2, 3...
 
-Variables: those of game.py, about 530 a move, in about 4,000 clauses.
+Variables: those of game.py, about 510 a move, in about 3,600 clauses.
 Growth: a refutation takes several times longer with each move, so this suits plans of up to about ten.
 Complete up to the bound, and the plan is a shortest one.
 """

@@ -5,7 +5,7 @@ stage sends tokens to the target's clean neighbours and to a cell one jump from 
 never landing where a capture could breed on a clean cell. The flow is then played jump by jump.
 
 Variables: flow[from,to] counts the jumps along an arc; stands[cell] says where the pieces end.
-Growth: at most 90 stages of about 550 variables, however far the pieces travel.
+Growth: at most 90 stages of about 600 variables, however far the pieces travel.
 Incomplete: it gives up if every order cuts a needed piece off. Plans are longer than `sweep`'s. Runs on CP-SAT.
 """
 
