@@ -12,7 +12,8 @@ SEARCH = """
 import sys
 from puzzlesat.models import load
 from puzzlesat.models.pyramid.search import DEEPEST, distance
-print(distance(load("pyramid").read_instance(sys.stdin.read()), DEEPEST))
+from puzzlesat.models.reading import read_instance
+print(distance(read_instance(load("pyramid"), sys.stdin.read()), DEEPEST))
 """
 
 
