@@ -7,6 +7,7 @@ each position: a move then only reorders the columns, and no Python loop runs ov
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import product
+from struct import pack, unpack
 
 from ...models.pyramid.net import Permutation
 from ...models.pyramid.rules import COLOURS, SOLVED, inverse
@@ -25,6 +26,7 @@ GROUPS = (
 
 Look = tuple[int, ...]  # for each sticker of a group, the first one with its colour
 Columns = Sequence[bytes]
+_ROW_BYTES = 8  # so there can be no more groups than that
 
 # A byte holds the colours of a group's last four stickers, once the first one's is renamed to 0.
 _LOOK_OF_BYTE = [tuple(map((0, *rest).index, (0, *rest))) for rest in product(range(4), repeat=4)]
@@ -46,10 +48,13 @@ def colourings(moves: Mapping[str, Permutation], wasteful: Collection[tuple[str,
 
 def looks(table: Columns, groups: Sequence[Sequence[int]]) -> Columns:
     """A column of look numbers for each group, with the rows sorted and distinct."""
-    width = len(groups)
-    numbers = zip(*(_look_numbers([table[position] for position in group]) for group in groups), strict=True)
-    rows = b"".join(sorted(set(map(bytes, numbers))))
-    return [rows[group::width] for group in range(width)]
+    rows = bytearray(_ROW_BYTES * len(table[0]))
+    for number, group in enumerate(groups):
+        rows[number::_ROW_BYTES] = _look_numbers([table[position] for position in group])
+    # Each row is read as one 64-bit integer, which hashes and sorts far faster than a tuple.
+    distinct = sorted(set(unpack(f">{len(table[0])}Q", rows)))
+    packed = pack(f">{len(distinct)}Q", *distinct)
+    return [packed[number::_ROW_BYTES] for number in range(len(groups))]
 
 
 def _stacked(tables: Sequence[Columns]) -> Columns:

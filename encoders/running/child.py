@@ -94,6 +94,8 @@ def _serve(orders: Orders, lifeline: int, reports: int) -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         with suppress(OSError):
             os.dup2(2, 1)  # whatever an encoding or a solver prints must not pass for the answer
+        if os.name == "posix":
+            sys.setdlopenflags(os.RTLD_LAZY)  # OR-Tools has some 50,000 symbols to bind, and a run calls few
         gc.freeze()
         gc.set_threshold(200_000)  # formulas are millions of small tuples, and none is garbage
         with os.fdopen(reports, "wb", closefd=False) as pipe:
