@@ -208,6 +208,7 @@ OPTIMAL = switch("--optimal", "look for the smallest answer, until it is proved 
 JSON = switch("--json", "print JSON")
 RUN = (ENCODING, SOLVER, TIME_LIMIT, SEED, BOUND)
 RUN_OPTIONS = ("encoding", "solver", "time_limit", "seed", "bound")
+FILES_READ = ("input", "answer", "formula", "result", "encoding")
 REPORTS = (
     argument("--csv", "write every row here", metavar="FILE"),
     argument("--report", "write a page with plots here (needs the extra 'plot')", metavar="FILE.html"),
@@ -379,7 +380,9 @@ def dispatch(words: Sequence[str]) -> int:
     if name not in COMMANDS:
         raise unknown_name("command", name, COMMANDS)
     options = parse(name, rest)
-    files.require_writable(getattr(options, "output", STDOUT))
+    output = getattr(options, "output", STDOUT)
+    files.require_writable(output)
+    files.require_apart([output], map(vars(options).get, FILES_READ))
     return COMMANDS[name].action(options) or 0
 
 

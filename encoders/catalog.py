@@ -14,6 +14,8 @@ from ..models import files
 from ..models.errors import InputError, unknown_name
 from .solvers import COMMAND, CPSAT, SOLVERS
 
+Choice = str | os.PathLike[str] | None  # a built-in's name, a user's file, or the default
+
 
 class Encoding(NamedTuple):
     """A user's file travels as its text, so that any process or machine can load it."""
@@ -31,8 +33,8 @@ def built_in(puzzle: str) -> tuple[str, ...]:
     return tuple(package(puzzle).ENCODINGS)
 
 
-def find(puzzle: str, name: str | None) -> Encoding:
-    names = built_in(puzzle)
+def find(puzzle: str, choice: Choice) -> Encoding:
+    names, name = built_in(puzzle), None if choice is None else os.fspath(choice)
     if name is None or name in names:
         return Encoding(name or names[0])
     if name.endswith(".py"):

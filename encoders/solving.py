@@ -1,6 +1,7 @@
 """The main job: an instance's text in, a checked answer out."""
 
 from ..models.reading import Notify, ignore
+from .catalog import Choice
 from .running.job import Job, Result
 from .running.supervisor import Progress, run
 
@@ -11,7 +12,7 @@ def solve(
     puzzle: str,
     instance: str | bytes,
     *,
-    encoding: str | None = None,
+    encoding: Choice = None,
     solver: str | None = None,
     seed: int = 0,
     bound: int | None = None,

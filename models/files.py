@@ -3,7 +3,7 @@
 import codecs
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from .errors import InputError
@@ -71,6 +71,14 @@ def require_writable(path: str) -> None:
         if not is_stream(path):
             with _draft(path) as draft, open(draft, "xb"):
                 pass
+
+
+def require_apart(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
+    """Refuses to replace a file that the same command reads."""
+    read_from = {os.path.realpath(path) for path in inputs if path and not is_stream(path)}
+    for path in outputs:
+        if path and os.path.isfile(path) and os.path.realpath(path) in read_from:
+            raise InputError(f"{path} is an input too, and would be lost; write to another file")
 
 
 def write(path: str, content: str | bytes) -> None:

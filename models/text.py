@@ -10,6 +10,7 @@ _SEPARATORS = ',;"\u200b\u2060\ufeff\u3001\x1a'  # with zero-width spaces, and D
 _AUTOCORRECTED = {"\u2026": "...", "\u2025": "..", "\u3002": ".", "\u2212": "-"}
 _FULL_WIDTH, _FULL_WIDTH_OFFSET = range(0xFF01, 0xFF5F), 0xFEE0
 _MOST_DIGITS = 18
+_SHORT_WORD = 7  # letters
 
 
 class Word(NamedTuple):
@@ -48,11 +49,17 @@ def split(text: str) -> list[Line]:
 
 def is_title(line: Line, alphabet: str) -> bool:
     """Whether a line reads as prose. One that is mostly the puzzle's characters is data, however mistyped."""
-    like_data = [2 * sum(char in alphabet for char in word.text.lower()) > len(word.text) for word in line]
+    like_data = [_is_like_data(word.text.lower(), alphabet) for word in line]
     mostly_data = sum(like_data) >= 3 and 2 * sum(like_data) > len(line)
     has_letters = any(char.isalpha() for word in line for char in word.text)
     printable = all(word.text.isprintable() for word in line)
     return has_letters and printable and not like_data[0] and not mostly_data
+
+
+def _is_like_data(text: str, alphabet: str) -> bool:
+    known = sum(char in alphabet for char in text)
+    could_be_english = text.isalpha() and len(text) <= _SHORT_WORD  # "board" is mostly colours
+    return known == len(text) if could_be_english else 2 * known > len(text)
 
 
 def _words(line: str, number: int) -> Iterator[Word]:

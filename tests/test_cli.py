@@ -105,3 +105,33 @@ def test_generated_instances_are_as_asked():
         assert distance(parsed("pyramid", generate("pyramid", depth=6, repaint="two-turns", seed=seed)), 9) == 6
         text = generate("xiangqi", knights=0, rooks=4, slimes=9, seed=seed)
         assert [text.count(letter) for letter in "MCS"] == [0, 4, 9]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "solve tris mine -o mine",
+        "export tris mine -o ./mine",
+        "show tris mine -o mine",
+        "compare tris mine --csv mine",
+        "compare tris . -o mine",
+    ],
+)
+def test_an_input_is_never_written_over(words):
+    write("mine", "3 4 3 4")
+    run = cli(*words.split())
+    assert run.returncode == 2 and "is an input too" in run.stderr
+    assert Path("mine").read_text() == "3 4 3 4"
+
+
+@pytest.mark.parametrize(
+    ("words", "text"),
+    [
+        ("xiangqi --optimal --bound 4", example("xiangqi.in")),
+        ("tris --encoding strip --bound 47", "3 4 3 4"),
+        ("tris --bound 20000", "1000 1000 1000 1000"),
+    ],
+)
+def test_a_bound_that_is_too_small_gets_the_blame(words, text):
+    run = cli("solve", *words.split(), given=text)
+    assert run.returncode == 4 and "larger --bound" in run.stderr

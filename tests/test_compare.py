@@ -173,3 +173,11 @@ def test_a_cluster_gets_the_files_and_survives_losing_a_worker():
             process.communicate(timeout=100)
     assert process.returncode == 0
     assert [(row["run"], row["status"]) for row in rows()] == [(run, "solved") for run in range(1, 7)]
+
+
+def test_a_sheet_in_a_folder_is_run_only_if_it_is_an_instance():
+    os.mkdir("sheets")
+    write("sheets/counts.csv", "3,4,3,4")
+    write("sheets/rows.csv", "run,instance\n1,counts.csv")
+    cli("compare", "tris", "sheets", "--encoding", "pump", "-o", "r.json")
+    assert [(row["instance"], row["status"]) for row in rows()] == [("sheets/counts.csv", "solved")]

@@ -207,12 +207,36 @@ def refutes(formula, proof):
         ("xiangqi --encoding route", board("SMM"), 0, 1),
         ("tris --encoding grid-cuts", "1 0 0 3", 3, 1),
         ("tris", "3 4 3 4", 0, 0),
+        ("tris", "1 0 0 3", 3, 0),
+        ("tris --encoding grid-cuts --bound 47", "3 4 3 4", 4, 1),
     ],
 )
 def test_each_negative_claim_has_a_proof_that_checks(words, text, code, count):
     assert cli("solve", *words.split(), "--proof", "proofs", given=text).returncode == code
     assert [refutes(*pair) for pair in proofs("proofs")] == [True] * count
     assert "on trust" in Path("proofs/README.txt").read_text()
+
+
+def test_a_claim_without_a_proof_is_named():
+    run = cli("solve", "tris", "--optimal", "--proof", "proofs", given="3 4 3 4")
+    for note in (run.stderr, Path("proofs/README.txt").read_text()):
+        assert 'no proof of "no tiling of area 47 or less"' in note
+    assert "no proof of" not in cli("solve", "pyramid", "--proof", "proofs", given=PYRAMID).stderr
+
+
+def test_an_export_does_not_replace_proofs():
+    solve("pyramid", PYRAMID, proof="proofs")
+    before = proofs("proofs")
+    assert cli("export", "pyramid", "--all", "proofs", given=PYRAMID).returncode == 2
+    assert proofs("proofs") == before
+
+
+def test_a_file_in_the_way_of_the_proofs_is_found_before_solving():
+    write("README.txt", "mine")
+    write("telltale.py", "def solve(pyramid, ask):\n    open('ran', 'w').close()\n    return ''")
+    with pytest.raises(InputError, match="in the way"):
+        solve("pyramid", PYRAMID, encoding=Path("telltale.py"), proof=".")
+    assert not Path("ran").exists()
 
 
 def test_a_damaged_proof_fails():

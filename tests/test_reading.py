@@ -50,7 +50,7 @@ def test_a_habit_changes_nothing(puzzle, habit):
 
 
 @PUZZLES
-@pytest.mark.parametrize("title", ["Sample Input 1", "Test 12", "Case #3:", "ONI 2017", "样例输入", "input"])
+@pytest.mark.parametrize("title", ["Sample Input 1", "Test 12", "Case #3:", "ONI 2017", "样例输入", "Board 1", "Data"])
 def test_a_title_is_skipped_with_a_note(puzzle, title):
     notes = []
     instance = read_instance(models.load(puzzle), f"{title}\n{example(puzzle)}", notes.append)

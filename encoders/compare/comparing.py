@@ -45,6 +45,8 @@ def compare(
         raise InputError(f"cannot store results in {path}, which is not an ordinary file; --json prints them")
     files.require_writable(path)
     outputs.require_usable(path)
+    inputs = [instance.name for instance in plan.instances] + [encoding.name for encoding in plan.encodings]
+    files.require_apart([path, outputs.csv, outputs.report], inputs)
     settings = plan.settings()
     so_far = store.resumed(path, settings) if resume and os.path.exists(path) else Results.fresh(settings)
     done = {row["run"] for row in so_far.rows}

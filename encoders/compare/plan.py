@@ -16,7 +16,8 @@ from ..running.job import Job
 OWN_SOLVER = "default"
 
 # Answers, results and notes often lie in a folder beside its instances.
-_NOT_INSTANCES = (".a", ".ans", ".bak", ".csv", ".html", ".json", ".md", ".ok", ".out", ".py", ".svg", ".tsv")
+_NOT_INSTANCES = (".a", ".ans", ".bak", ".html", ".json", ".md", ".ok", ".out", ".py", ".svg")
+_SHEETS = (".csv", ".tsv")  # either, so they count only if they read as instances
 
 
 class Instance(NamedTuple):
@@ -67,7 +68,7 @@ class Plan(NamedTuple):
         named: list[str | None] = list(dict.fromkeys(solvers)) or [None]
         for solver in named:
             template._replace(solver=solver, seed=seeds[-1]).validated()
-        instances = [Instance.read(puzzle, path) for path in dict.fromkeys(_files(paths))]
+        instances = [Instance.read(puzzle, path) for path in dict.fromkeys(_files(puzzle, paths))]
         if all(instance.fault for instance in instances):
             cause = f"{instances[0].name}: {instances[0].fault}" if instances else "the folder has no files"
             raise InputError(f"there is no instance to run: {cause}")
@@ -103,15 +104,21 @@ class Plan(NamedTuple):
         }
 
 
-def _files(paths: Sequence[str]) -> Iterator[str]:
+def _files(puzzle: str, paths: Sequence[str]) -> Iterator[str]:
     for path in paths:
         if os.path.isdir(path):
             with files.explained("list", path):
                 names = sorted(os.listdir(path))
-            inside = (os.path.join(path, n) for n in names if not (n.startswith(".") or n.endswith(_NOT_INSTANCES)))
-            yield from (os.path.normpath(file) for file in inside if not os.path.isdir(file))
+            inside = (os.path.normpath(os.path.join(path, name)) for name in names if not name.startswith("."))
+            yield from (file for file in inside if _may_be_instance(puzzle, file))
         else:
             yield os.path.normpath(path)
+
+
+def _may_be_instance(puzzle: str, path: str) -> bool:
+    if path.endswith(_SHEETS):
+        return not Instance.read(puzzle, path).fault
+    return not (path.endswith(_NOT_INSTANCES) or os.path.isdir(path))
 
 
 def _digest(content: bytes) -> str:

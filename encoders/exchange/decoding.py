@@ -7,6 +7,7 @@ from ... import models
 from ...models.errors import GaveUp, InputError, counted, quoted
 from ...models.files import to_text
 from ...models.reading import Notify, ignore
+from ..catalog import Choice
 from ..running.job import Job, Result, Tap
 from ..running.supervisor import Progress, run
 from ..solvers import dimacs
@@ -41,7 +42,7 @@ def decode(
     formula: str | bytes,
     result: str | bytes,
     *,
-    encoding: str | None = None,
+    encoding: Choice = None,
     time_limit: float | None = None,
     notify: Notify = ignore,
     progress: Progress | None = None,

@@ -6,10 +6,11 @@ from typing import Any
 from ...models import files
 from ...models.errors import GaveUp, counted
 from ...models.reading import Notify, ignore
+from ..catalog import Choice
 from ..running.job import Job
 from ..running.supervisor import Progress, run, scratch_folder
 from ..solvers.question import Oracle, Question, Reply
-from .folders import Staging, require_usable
+from .folders import Staging
 from .recording import Recorder
 from .rendering import Style
 
@@ -64,7 +65,7 @@ def export(
     format: str | None = None,
     binary: bool = False,
     full: bool = False,
-    encoding: str | None = None,
+    encoding: Choice = None,
     solver: str | None = None,
     seed: int = 0,
     bound: int | None = None,
@@ -92,13 +93,12 @@ def export_all(
     """Every question of a real solve, with an index of their verdicts. `options` are those of `export`."""
     job = Job.read(puzzle, instance, notify=notify, **options)
     style.validated()
-    require_usable(folder)
     with scratch_folder() as scratch:
-        staging = Staging(scratch, "questions")
+        staging = Staging(scratch, folder, "questions")
         result = run(job, _EveryQuestion(job, style, staging), progress=progress).raise_unless(*_ENDINGS)
         if not (questions := staging.reload()):
             result.raise_unless("solved")
-        staging.publish(folder)
+        staging.publish()
     notify(f"wrote {counted(len(questions), 'question')} and their index to {folder}")
     if result.message:
         notify(result.message)

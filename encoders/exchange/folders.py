@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from collections.abc import Sequence
 from typing import Any
 
 from ...models import files
@@ -15,10 +16,13 @@ INDEX = "index.json"
 class Staging:
     """The index is rewritten with each entry, so that it is whole whenever the run is killed."""
 
-    def __init__(self, folder: str, kind: str) -> None:
-        self.folder = folder
+    def __init__(self, folder: str, target: str, kind: str, expected: Sequence[str] = ()) -> None:
+        """Fails now, rather than after the work, if the target cannot take the index and the `expected` files."""
+        self.folder, self._target = folder, target
         self._index: dict[str, Any] = {"format": f"puzzlesat {kind}", "format_version": FORMAT_VERSION}
         self._index |= {"questions": [], "files": []}
+        _require_writable(target)
+        self._require_room([INDEX, *expected])
         self._save()
 
     def add(self, contents: dict[str, str | bytes], **entry: object) -> None:
@@ -34,24 +38,36 @@ class Staging:
         self._index = _read_index(self.folder)
         return list(self._index["questions"])
 
-    def publish(self, target: str) -> None:
-        """Replaces what an earlier run put in the folder, and touches nothing else there."""
-        stale, fresh = _own_files(target), [*_read_index(self.folder)["files"], INDEX]
-        for name in fresh:
-            if name not in stale and os.path.lexists(os.path.join(target, name)):
-                raise InputError(f"{os.path.join(target, name)} is in the way; choose another folder")
+    def publish(self) -> None:
+        """Replaces what an earlier run of this kind put in the target, and touches nothing else there."""
+        target, fresh = self._target, [*_read_index(self.folder)["files"], INDEX]
+        self._require_room(fresh)
         files.make_folder(target)
         with files.explained("write", target):
-            for name in stale:
+            for name in self._stale():
                 os.remove(os.path.join(target, name))
             for name in fresh:
                 shutil.move(os.path.join(self.folder, name), os.path.join(target, name))
+
+    def _require_room(self, names: Sequence[str]) -> None:
+        stale = self._stale()
+        for name in names:
+            if name not in stale and os.path.lexists(path := os.path.join(self._target, name)):
+                raise InputError(f"{path} is in the way; choose another folder")
+
+    def _stale(self) -> list[str]:
+        try:
+            index = _read_index(self._target)
+            listed = [*index["files"], INDEX] if index["format"] == self._index["format"] else []
+            return [name for name in os.listdir(self._target) if name in listed]
+        except (KeyError, OSError, TypeError, ValueError):
+            return []
 
     def _save(self) -> None:
         files.write(os.path.join(self.folder, INDEX), json.dumps(self._index, indent=1) + "\n")
 
 
-def require_usable(target: str) -> None:
+def _require_writable(target: str) -> None:
     existing = os.path.abspath(target)
     while not os.path.exists(existing):
         existing = os.path.dirname(existing)
@@ -62,12 +78,3 @@ def require_usable(target: str) -> None:
 def _read_index(folder: str) -> dict[str, Any]:
     with open(os.path.join(folder, INDEX), "rb") as file:
         return dict(json.load(file))
-
-
-def _own_files(folder: str) -> list[str]:
-    try:
-        index = _read_index(folder)
-        listed = [*index["files"], INDEX] if index["format"].startswith("puzzlesat ") else []
-        return [name for name in os.listdir(folder) if name in listed]
-    except (AttributeError, KeyError, OSError, TypeError, ValueError):
-        return []

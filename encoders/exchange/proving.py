@@ -10,11 +10,12 @@ from ..running.job import Job, Result
 from ..running.supervisor import Progress, run, scratch_folder
 from ..solvers import require_clauses
 from ..solvers.question import Oracle, Question, Reply
-from .folders import Staging, require_usable
+from .folders import Staging
 from .recording import Recorder
 from .rendering import Style
 
 _ENDINGS = ("solved", "impossible", "gave_up", "timeout")  # after which the claims so far stand
+_README = "README.txt"
 
 _NOTE = """\
 Proofs for a {puzzle} instance, encoded by {encoding}:
@@ -59,8 +60,10 @@ class _Prover(Recorder):
         return reply
 
     def finish(self, status: str) -> None:
-        if status == "impossible" and self.last and self.last.bound is None and self.replies[-1].verdict == "unsat":
-            self._prove_last(f"no answer at all ({self.last.about})")
+        if status != "impossible" or not (last := self.last):
+            return
+        if self.replies[-1].verdict == "unsat" and last.bound is None and last.formula.only_clauses:
+            self._prove_last(f"no answer at all ({last.about})")
 
     def _prove_last(self, claim: str) -> None:
         from ..solvers.drat import refutation
@@ -78,25 +81,36 @@ class _Prover(Recorder):
 
 
 def run_with_proofs(job: Job, folder: str, notify: Notify, progress: Progress | None) -> Result:
-    require_usable(folder)
     with scratch_folder() as scratch:
-        staging = Staging(scratch, "proofs")
+        staging = Staging(scratch, folder, "proofs", expected=[_README])
         result = run(job, _Prover(job, staging), progress=progress)
         if result.status in _ENDINGS:
             proofs = staging.reload()
-            staging.add({"README.txt": _note(job, proofs)})
-            staging.publish(folder)
-            notify(f"wrote {counted(len(proofs), 'proof')} and a note to {folder}")
+            unproved = _unproved(result, proofs)
+            staging.add({_README: _note(job, proofs, unproved)})
+            staging.publish()
+            notify("; ".join([f"wrote {counted(len(proofs), 'proof')} and a note to {folder}", *unproved]))
     return result
 
 
-def _note(job: Job, proofs: Sequence[dict[str, Any]]) -> str:
+def _unproved(result: Result, proofs: Sequence[dict[str, Any]]) -> list[str]:
+    """A remark on the run's strongest negative claim, if no proof bears it out."""
+    if result.status == "impossible":
+        claim, proved = "no answer at all", bool(proofs)
+    else:
+        claim = models.load(result.puzzle).describe_none_within(result.lower_bound - 1)
+        proved = not result.lower_bound or any(proof["claim"] == claim for proof in proofs)
+    reason = "it rests on counting, on integers or on several questions together"
+    return [] if proved else [f'there is no proof of "{claim}": {reason}']
+
+
+def _note(job: Job, proofs: Sequence[dict[str, Any]], unproved: Sequence[str]) -> str:
     claims = [f"{proof['formula']} and {proof['proof']}: {proof['claim']}" for proof in proofs]
     rules = dict.fromkeys(rule for proof in proofs for rule in proof["rules"])
     return _NOTE.format(
         puzzle=job.puzzle,
         encoding=job.encoding.name,
         instance=models.load(job.puzzle).write_instance(job.instance),
-        claims="\n".join(claims) or "There are no proofs: the run made no negative claim that rests on a formula.",
+        claims="\n".join([*claims, *unproved]) or "There are no proofs: the run made no negative claim.",
         rules="".join(["\nThe formulas' rules\n\n" if rules else "", *(f"- {rule}\n" for rule in rules)]),
     )

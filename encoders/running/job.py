@@ -36,7 +36,7 @@ class Job(NamedTuple):
 
     @classmethod
     def read(
-        cls, puzzle: str, text: str | bytes, encoding: str | None, notify: Notify = ignore, **options: Any
+        cls, puzzle: str, text: str | bytes, encoding: catalog.Choice, notify: Notify = ignore, **options: Any
     ) -> "Job":
         job = cls(puzzle, None, catalog.find(puzzle, encoding), **options).validated()
         return job._replace(instance=read_instance(models.load(puzzle), text, notify))

@@ -88,10 +88,17 @@ def _solve(job: Job, tap: Tap, scratch: str | None, report: Report) -> None:
     solvers.require_known(solver)
     report(solver=solver)
     meter = Meter(solver, job.seed, scratch, report)
+    answer = None
+
+    def consult(question: Question) -> Reply:
+        if answer is not None and job.bound is not None and ask.lower_bound > job.bound:
+            raise GaveUp("no answer is within the bound; a larger --bound is needed")
+        return tap(question, meter)
+
     meter.switch("build_seconds")
     try:
         ask = Ask(
-            lambda question: tap(question, meter),
+            consult,
             job.bound,
             on_proved=lambda size: report(lower_bound=size),
             takes_integers=solver == solvers.CPSAT,

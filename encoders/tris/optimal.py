@@ -27,7 +27,8 @@ def tilings_within(largest: int, stock: Stock, ask: Ask) -> Iterator[Tiling]:
             if lengths[1:]:
                 untried[box.rows] = lengths[1:]
         else:
-            raise GaveUp(f"the next box to try, {box}, is too large for any encoding to search")
+            advice = "" if ask.bound is None else "; try a larger --bound, or none"
+            raise GaveUp(f"the next box to try, {box}, is too large for any encoding to search{advice}")
         if tiling:
             largest = tiling.box.area - 1
             yield tiling

@@ -85,5 +85,6 @@ def solve(stock: Stock, ask: Ask) -> Tiling:
         if rows <= MOST_ROWS and lengths and (tiling := shortest(stock, rows, lengths, ask)):
             best, largest = tiling, tiling.box.area - 1
     if best is None:
-        raise GaveUp(f"no strip of {MOST_ROWS} rows or fewer holds the loop; try --encoding pump or grid")
+        advice = "; try --encoding pump or grid" if ask.bound is None else " within the bound; try a larger --bound"
+        raise GaveUp(f"no strip of {MOST_ROWS} rows or fewer holds the loop{advice}")
     return best
