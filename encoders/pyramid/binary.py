@@ -1,7 +1,7 @@
 """Planning with two bits for each sticker's colour.
 
 Variables: bit[r,p,i] is bit i of the colour at position p with r moves left; move[r,m] picks the move.
-Growth: 82 variables and about 1,100 clauses a move, but about seven times the solving time.
+Growth: 82 variables and about 1,100 clauses a move, but several times the solving time.
 Complete up to the bound, and the plan is a shortest one.
 """
 

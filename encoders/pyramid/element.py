@@ -4,7 +4,7 @@ A sticker's next colour is one of a list, the colours that each move would bring
 of the move is the index into that list.
 
 Variables: colour[r,p], from 0 to 3, is the colour at position p with r moves left; index[r] numbers the move.
-Growth: 36 element constraints a move, but about seven times the solving time.
+Growth: 36 element constraints a move, but several times the solving time.
 Complete up to the bound, and the plan is a shortest one. Runs on CP-SAT.
 """
 

@@ -1,7 +1,7 @@
 """Planning with one variable for each sticker and colour: the textbook direct encoding.
 
 Variables: colour[r,p,c] says that position p has colour c with r moves left; move[r,m] picks the move.
-Growth: 154 variables and about 1,700 clauses a move, but about seven times the solving time.
+Growth: 154 variables and about 1,700 clauses a move, but several times the solving time.
 Complete up to the bound, and the plan is a shortest one.
 """
 
