@@ -1,5 +1,6 @@
 """The work here would take hours, so ending at all is the test; how soon is the benchmark's affair."""
 
+import json
 import os
 import pty
 import shlex
@@ -89,3 +90,8 @@ def test_waiting_for_input_on_a_terminal_is_said():
         assert "waiting for input" in process.stderr.readline()
         os.write(keyboard, b"2 2 2 2\n\x04")
         assert check("tris", "2 2 2 2", process.communicate(timeout=30)[0])
+
+
+def test_a_run_stopped_by_the_clock_still_reports_its_memory():
+    run = cli("solve", "pyramid", EXAMPLES / "pyramid.in", "--solver", SLEEPER, "--time-limit", "0.5", "--json")
+    assert run.returncode == 4 and json.loads(run.stdout)["peak_megabytes"] > 0

@@ -63,6 +63,7 @@ class _Watch:
         except KeyboardInterrupt:
             self._stopped = "interrupted", "it was interrupted"
             self._result = self._result._replace(status="running")
+            self._weigh(child)
         finally:
             self._over.set()
             if patrol.is_alive():
@@ -77,7 +78,7 @@ class _Watch:
         job = self._job
         while not self._over.wait(_TICK):
             if job.memory_limit:
-                self._peak = max(self._peak, _megabytes(child.pid, (job.solver or "").startswith(COMMAND)))
+                self._weigh(child)
             if self._cancel and self._cancel.is_set():
                 self._stopped = "interrupted", "it was interrupted"
             elif job.time_limit and perf_counter() - self._started > job.time_limit:
@@ -85,10 +86,15 @@ class _Watch:
             elif job.memory_limit and self._peak > job.memory_limit:
                 self._stopped = "memout", f"the memory limit of {job.memory_limit:g} MB was passed"
             if self._stopped:
+                self._weigh(child)
                 child.kill()
                 return
             if self._progress:
                 self._progress(self.so_far())
+
+    def _weigh(self, child: Child) -> None:
+        """From outside, since a child that is killed cannot report its own memory."""
+        self._peak = max(self._peak, _megabytes(child.pid, (self._job.solver or "").startswith(COMMAND)))
 
 
 def _megabytes(pid: int, with_children: bool) -> float:
