@@ -15,14 +15,14 @@ import harness
 import pictures
 import races
 
-from puzzlesat.encoders.compare import store, summary
+from puzzlesat.encoders.compare import rows, summary
 
 HERE = Path(__file__).resolve().parent
 DOCS, ROOT = HERE.parents[:2]
 
 
 def machine() -> str:
-    environment = store.read("solvers.json").environment
+    environment = rows.environment()
     versions = ", ".join(f"{name} {number}" for name, number in environment["versions"].items())
     hardware = "{processor}, {cores} cores, {gigabytes} GB, {system}".format_map(environment["machine"])
     return f"- Machine: {hardware}.\n- Versions: {versions}."

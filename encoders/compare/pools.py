@@ -58,9 +58,6 @@ def cluster(address: str, jobs: int | None) -> Iterator[Pool]:
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
 
-    def failure(error: BaseException) -> SolverFailed:
-        return SolverFailed(f"the cluster failed ({error!r:.200}); each worker needs this release of puzzlesat")
-
     def width() -> int:
         return jobs or max(1, sum(client.nthreads().values()))
 
@@ -75,4 +72,5 @@ def cluster(address: str, jobs: int | None) -> Iterator[Pool]:
         try:
             yield Pool(lambda trial: executor.submit(run_trial, trial), width, row)
         except (CancelledError, ImportError, OSError, RuntimeError) as error:
-            raise failure(error) from None
+            message = f"the cluster failed ({error!r:.200}); each worker needs this release of puzzlesat"
+            raise SolverFailed(message) from None

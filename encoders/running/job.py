@@ -41,6 +41,10 @@ class Job(NamedTuple):
         job = cls(puzzle, None, catalog.find(puzzle, encoding), **options).validated()
         return job._replace(instance=read_instance(models.load(puzzle), text, notify))
 
+    @property
+    def uses_outside_solver(self) -> bool:
+        return (self.solver or "").startswith(solvers.COMMAND)
+
     def validated(self) -> "Job":
         if self.solver is not None:
             solvers.require_known(self.solver)

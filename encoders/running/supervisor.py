@@ -8,7 +8,6 @@ from time import perf_counter
 
 from ... import models
 from ...models.files import MEGABYTE
-from ..solvers import COMMAND
 from .child import Child
 from .job import Job, Result, Tap
 
@@ -22,7 +21,7 @@ def run(
     job: Job, tap: Tap | None = None, *, progress: Progress | None = None, cancel: threading.Event | None = None
 ) -> Result:
     """Never raises for what the job does, Ctrl-C included: the result's status tells."""
-    with scratch_folder() if (job.solver or "").startswith(COMMAND) else nullcontext() as scratch:
+    with scratch_folder() if job.uses_outside_solver else nullcontext() as scratch:
         watch = _Watch(job, progress, cancel)
         watch.follow(Child((job, tap or Tap(), scratch), fresh=job.memory_limit is not None))
     return _concluded(job, watch.so_far())
@@ -84,7 +83,7 @@ class _Watch:
             elif job.time_limit and perf_counter() - self._started > job.time_limit:
                 self._stopped = "timeout", f"the time limit of {job.time_limit:g} s was reached"
             elif job.memory_limit and self._peak > job.memory_limit:
-                self._stopped = "memout", f"the memory limit of {job.memory_limit:g} MB was passed"
+                self._stopped = _memout(job.memory_limit)
             if self._stopped:
                 self._weigh(child)
                 child.kill()
@@ -94,7 +93,7 @@ class _Watch:
 
     def _weigh(self, child: Child) -> None:
         """From outside, since a child that is killed cannot report its own memory."""
-        self._peak = max(self._peak, _megabytes(child.pid, (self._job.solver or "").startswith(COMMAND)))
+        self._peak = max(self._peak, _megabytes(child.pid, self._job.uses_outside_solver))
 
 
 def _megabytes(pid: int, with_children: bool) -> float:
@@ -107,6 +106,10 @@ def _megabytes(pid: int, with_children: bool) -> float:
     return 0.0
 
 
+def _memout(limit: float) -> tuple[str, str]:
+    return "memout", f"the memory limit of {limit:g} MB was passed"
+
+
 def _describe_exit(code: int) -> str:
     return f"was killed ({signal.strsignal(-code)})" if code < 0 else f"ended early with exit code {code}"
 
@@ -116,7 +119,7 @@ def _concluded(job: Job, result: Result) -> Result:
     puzzle, size, status, message = models.load(job.puzzle), result.size, result.status, result.message
     proved = puzzle.describe_none_within(result.lower_bound - 1) if result.lower_bound else None
     if job.memory_limit and result.peak_megabytes > job.memory_limit and status == "solved":
-        status, message = "memout", f"the memory limit of {job.memory_limit:g} MB was passed"
+        status, message = _memout(job.memory_limit)
     if size is not None and (status == "solved" or (job.optimal and status in _STOPPED_SHORT)):
         if job.bound is None or size <= job.bound:
             gap = size - result.lower_bound

@@ -62,6 +62,9 @@ def work(job: Job, tap: Tap, scratch: str | None, report: Report) -> None:
         except (Impossible, GaveUp) as ending:
             status, message = _status(ending), str(ending)
         tap.finish(status)
+        if status == "impossible" and (no_answer := models.load(job.puzzle).no_answer) is not None:
+            _accept(job, no_answer, report)
+            status = "solved"
     except Unsupported as error:
         status = "unsupported"
         message = f"{error}, or an encoding of clauses: {', '.join(catalog.clause_encodings(job.puzzle))}"
@@ -73,12 +76,6 @@ def work(job: Job, tap: Tap, scratch: str | None, report: Report) -> None:
         status, message = "memout", "the machine's memory ran out"
     except Exception as error:
         status, message = ("crashed", f"{job.encoding.name} failed: {catalog.describe_fault(error, job.encoding)}")
-    if status == "impossible" and (no_answer := models.load(job.puzzle).no_answer) is not None:
-        try:
-            _accept(job, no_answer, report)
-            status = "solved"
-        except WrongAnswer as fault:
-            status, message = "wrong", f"{job.encoding.name} gave a wrong answer: {fault}"
     report(status=status, message=message or "", peak_megabytes=_peak_megabytes())
 
 

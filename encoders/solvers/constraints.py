@@ -14,6 +14,11 @@ class Linear(NamedTuple):
     high: int | None
     when: Sequence[int]
 
+    def comparisons(self) -> list[str]:
+        """What the sum must satisfy, such as ">= 2"."""
+        limits = [("=", self.low)] if self.low == self.high else [(">=", self.low), ("<=", self.high)]
+        return [f"{sign} {limit}" for sign, limit in limits if limit is not None]
+
 
 class Circuit(NamedTuple):
     """The arcs whose literals hold form one cycle. A node is left out of it by an arc to itself."""

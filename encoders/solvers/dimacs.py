@@ -25,9 +25,7 @@ class Cnf(NamedTuple):
 
     @classmethod
     def of(cls, question: Question) -> "Cnf":
-        """Assumptions become unit clauses, so that it stands alone."""
-        formula = question.formula
-        return cls(formula.variables, [*formula.clauses, *([literal] for literal in question.assume)])
+        return cls(question.formula.variables, question.standalone_clauses())
 
     def text(self, comments: Iterable[str] = ()) -> str:
         header = [*(f"c {comment}" for comment in comments), f"p cnf {self.variables} {len(self.clauses)}"]

@@ -3,7 +3,6 @@
 from pysat.solvers import Solver
 
 from ...models.errors import SolverFailed
-from .dimacs import Cnf
 from .question import Question
 from .sat import steer
 
@@ -12,7 +11,7 @@ PROVER = "glucose42"  # it both logs proofs and follows branching hints
 
 def refutation(question: Question) -> str:
     """Solves the question afresh, as its DIMACS file states it, and returns the clauses derived, with no deletions."""
-    with Solver(PROVER, bootstrap_with=Cnf.of(question).clauses, with_proof=True) as solver:
+    with Solver(PROVER, bootstrap_with=question.standalone_clauses(), with_proof=True) as solver:
         for cube in [*question.cubes, ()]:  # what the cubes teach makes the last, plain solve quick
             steer(solver, question.branch_on)
             if solver.solve(cube):

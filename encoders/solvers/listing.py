@@ -48,9 +48,8 @@ class Listing:
 
     def _constraint(self, constraint: Constraint) -> str:
         match constraint:
-            case Linear(coefficients, low, high, when):
-                limits = [("=", low)] if low == high else [(">=", low), ("<=", high)]
-                holds = " and ".join(f"{sign} {limit}" for sign, limit in limits if limit is not None)
+            case Linear(coefficients, when=when):
+                holds = " and ".join(constraint.comparisons())
                 return "".join(f"{self._literal(one)} -> " for one in when) + f"{self._sum(coefficients)} {holds}"
             case Circuit(arcs):
                 return f"circuit({self._joined(', ', [self._literal(literal) for _, _, literal in arcs])})"

@@ -51,10 +51,9 @@ class MiniZinc:
 
     def _constraint(self, constraint: Constraint) -> str:
         match constraint:
-            case Linear(coefficients, low, high, when):
-                limits = [("=", low)] if low == high else [(">=", low), ("<=", high)]
+            case Linear(coefficients, when=when):
                 total = self._sum(coefficients)
-                holds = " /\\ ".join(f"{total} {sign} {limit}" for sign, limit in limits if limit is not None)
+                holds = " /\\ ".join(f"{total} {comparison}" for comparison in constraint.comparisons())
                 return "".join(f"{self._literal(one)} -> " for one in when) + f"({holds or 'true'})"
             case Circuit():
                 return self._circuit(constraint)

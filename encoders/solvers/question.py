@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
+from .constraints import Clause
 from .formula import Assignment, Formula
 
 
@@ -17,6 +18,10 @@ class Question(NamedTuple):
     budget: int | None = None  # conflicts, after which the reply may be "unknown"
     branch_on: Sequence[int] = ()  # literals to try first, in order
     cubes: Sequence[Sequence[int]] = ()  # cases that cover every solution, to be taken one by one
+
+    def standalone_clauses(self) -> list[Clause]:
+        """The formula's clauses, and a unit clause for each assumption."""
+        return [*self.formula.clauses, *([literal] for literal in self.assume)]
 
 
 class Reply(NamedTuple):

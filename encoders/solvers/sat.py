@@ -29,8 +29,7 @@ class SatSolver:
     def __call__(self, question: Question) -> Reply:
         formula = question.formula
         if self._name in _ONE_SHOT:
-            solver = self._new([*formula.clauses, *([literal] for literal in question.assume)])
-            return self._solve(solver, question, [])
+            return self._solve(self._new(question.standalone_clauses()), question, [])
         if self._name in _STEERABLE and len(question.cubes) > _MANY_CUBES:
             self._kept.pop(formula, None)
             solver = self._new([])
