@@ -6,7 +6,7 @@ grows. To get there the solver must guard the target's clean neighbours and brin
 so, with jumps, slides and swaps, is its own affair. Pieces that are too far away for one short question
 are first brought one at a time, by the far smaller formula of walks.py.
 
-Variables: those of game.py, about 510 a move. Growth: at most 90 stages, each of five moves or fewer.
+Variables: those of game.py, about 510 a move. Growth: at most 90 stages, asked five moves at a time.
 Complete: with every cell from the target on taken as dirty, the walks alone win any stage, which the
 tests check for each stage of each order. Plans are not the shortest.
 """

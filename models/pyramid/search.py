@@ -9,7 +9,7 @@ from operator import itemgetter
 from ..errors import GaveUp, WrongAnswer, counted
 from .rules import SOLVED, Plan, Pyramid, inverse, replay
 
-DEEPEST = 13  # takes about 400 MB; each move more takes up to seven times that
+DEEPEST = 13  # takes hundreds of megabytes; each move more takes up to seven times that
 
 
 def _renamed(colours: bytes) -> bytes:
