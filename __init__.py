@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .encoders.ask import Ask, OutOfBudget
-    from .encoders.catalog import catalog
-    from .encoders.exchange.decoding import decode
-    from .encoders.exchange.exporting import export
-    from .encoders.running.job import Result
+    from .encoders.harness.catalog import catalog
+    from .encoders.harness.exchange.decoding import decode
+    from .encoders.harness.exchange.exporting import export
+    from .encoders.harness.running.job import Result
+    from .encoders.harness.solving import solve
     from .encoders.solvers.formula import Assignment, Formula
     from .encoders.solvers.integer_formula import IntegerFormula
-    from .encoders.solving import solve
     from .models.drawing import show
     from .models.errors import GaveUp, Impossible, InputError, PuzzlesatError, SolverFailed
     from .models.generating import generate
@@ -47,13 +47,13 @@ __all__ = [
 
 _HOMES = {
     ".encoders.ask": ("Ask", "OutOfBudget"),
-    ".encoders.catalog": ("catalog",),
-    ".encoders.exchange.decoding": ("decode",),
-    ".encoders.exchange.exporting": ("export",),
-    ".encoders.running.job": ("Result",),
+    ".encoders.harness.catalog": ("catalog",),
+    ".encoders.harness.exchange.decoding": ("decode",),
+    ".encoders.harness.exchange.exporting": ("export",),
+    ".encoders.harness.running.job": ("Result",),
     ".encoders.solvers.formula": ("Assignment", "Formula"),
     ".encoders.solvers.integer_formula": ("IntegerFormula",),
-    ".encoders.solving": ("solve",),
+    ".encoders.harness.solving": ("solve",),
     ".models.drawing": ("show",),
     ".models.errors": ("GaveUp", "Impossible", "InputError", "PuzzlesatError", "SolverFailed"),
     ".models.generating": ("generate",),

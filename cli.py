@@ -13,9 +13,10 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, NoReturn
 
 from . import __version__
-from .models import PUZZLES, files, load
+from .models import PUZZLES, load
 from .models.errors import InputError, PuzzlesatError, unknown_name
-from .models.reading import INSTANCE_LIMIT
+from .models.io import files
+from .models.io.reading import INSTANCE_LIMIT
 
 STDOUT = STDIN = files.STANDARD_STREAM
 REJECTED, FAILED, INTERRUPTED, CLOSED_PIPE = 1, 5, 130, 141
@@ -50,7 +51,7 @@ def to_json(value: object) -> str:
 @contextmanager
 def feedback() -> Iterator[dict[str, Any]]:
     """The `notify` and `progress` of a long call. Notes wait until the progress line is gone."""
-    from .encoders.running.progress import progress_line
+    from .encoders.harness.running.progress import progress_line
 
     notes: list[str] = []
     try:
@@ -62,7 +63,7 @@ def feedback() -> Iterator[dict[str, Any]]:
 
 
 def solve(options: Namespace) -> None:
-    from .encoders.solving import solve
+    from .encoders.harness.solving import solve
 
     instance = read_instance(options)
     try:
@@ -97,13 +98,13 @@ def check(options: Namespace) -> int:
 
 
 def list_(options: Namespace) -> None:
-    from .encoders.catalog import catalog, catalog_text
+    from .encoders.harness.catalog import catalog, catalog_text
 
     files.write(STDOUT, to_json(catalog()) if options.json else catalog_text())
 
 
 def export(options: Namespace) -> None:
-    from .encoders.exchange import exporting, rendering
+    from .encoders.harness.exchange import exporting, rendering
 
     if options.all and options.output != STDOUT:
         raise InputError("give either --all FOLDER or -o FILE")
@@ -117,7 +118,7 @@ def export(options: Namespace) -> None:
 
 
 def decode(options: Namespace) -> None:
-    from .encoders.exchange.decoding import decode
+    from .encoders.harness.exchange.decoding import decode
 
     formula, result = read(options.formula), read(options.result)
     with feedback() as hooks:
@@ -126,7 +127,7 @@ def decode(options: Namespace) -> None:
 
 
 def compare(options: Namespace) -> int:
-    from .encoders.compare import comparing, plan
+    from .encoders.harness.compare import comparing, plan
 
     outputs = comparing.Outputs(options.csv, options.report, options.json)
     options.results = options.results or outputs.default_results_path(options.puzzle)
@@ -137,7 +138,7 @@ def compare(options: Namespace) -> int:
 
 
 def report(options: Namespace) -> int:
-    from .encoders.compare.comparing import Outputs, present
+    from .encoders.harness.compare.comparing import Outputs, present
 
     return 0 if present(options.results, Outputs(options.csv, options.report, options.json), note) else REJECTED
 

@@ -4,8 +4,9 @@ import os
 from random import Random
 from typing import NamedTuple
 
-from . import files, load, package
+from . import load, package
 from .errors import InputError, unknown_name
+from .io import files
 
 
 class Option(NamedTuple):

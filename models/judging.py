@@ -3,10 +3,11 @@
 import os
 from typing import Any, Literal, NamedTuple
 
-from . import files, load
+from . import load
 from .errors import InputError, Malformed, WrongAnswer
+from .io import files
+from .io.reading import INSTANCE_LIMIT, Notify, ignore, read_instance
 from .puzzle import Answer, Puzzle
-from .reading import INSTANCE_LIMIT, Notify, ignore, read_instance
 
 ANSWER_LIMIT = 32 * files.MEGABYTE
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from .text import Line
+from .io.text import Line
 
 Instance = TypeVar("Instance")
 Answer = TypeVar("Answer")

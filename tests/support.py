@@ -13,8 +13,9 @@ import pytest
 
 import puzzlesat
 from puzzlesat import models
-from puzzlesat.encoders import catalog, solvers
-from puzzlesat.models.reading import read_instance
+from puzzlesat.encoders import solvers
+from puzzlesat.encoders.harness import catalog
+from puzzlesat.models.io.reading import read_instance
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"

@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from puzzlesat import generate
-from puzzlesat.encoders.compare import store
-from puzzlesat.encoders.compare.summary import standings
+from puzzlesat.encoders.harness.compare import store
+from puzzlesat.encoders.harness.compare.summary import standings
 from support import EXAMPLES, ROOT, alive, cli, eventually, example, started, write
 
 # Each run waits for a file, so that a test decides when it ends.

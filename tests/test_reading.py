@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from puzzlesat import InputError, models
+from puzzlesat.models.io.reading import read_instance
 from puzzlesat.models.pyramid.rules import SOLVED, Pyramid
-from puzzlesat.models.reading import read_instance
 from puzzlesat.models.tris.rules import Stock, Tiling
 from puzzlesat.models.xiangqi.rules import CELLS, NO_WIN, Board, Move, Plan
 from support import cli, example, parsed

@@ -12,7 +12,8 @@ from contextlib import suppress
 from tempfile import TemporaryDirectory
 
 from ...models.errors import InputError, SolverFailed, quoted
-from . import dimacs, shuffled
+from . import shuffled
+from .formats import dimacs
 from .question import Question, Reply
 
 _INPUT, _OUTPUT = "{input}", "{output}"

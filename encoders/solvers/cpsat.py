@@ -7,8 +7,8 @@ alone takes more time and memory than the Tris judge allows. No other file touch
 from ortools.sat.python import cp_model_helper as helper
 
 from ...models.errors import SolverFailed
+from .formats.proto import model_text
 from .formula import Assignment
-from .proto import model_text
 from .question import Question, Reply
 
 # One worker keeps the answer the same from run to run. Unless told not to, CP-SAT keeps Ctrl-C for good.

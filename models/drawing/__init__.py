@@ -4,8 +4,8 @@ from typing import Any
 
 from .. import load, package
 from ..errors import GaveUp, InputError, WrongAnswer, unknown_name
+from ..io.reading import Notify, ignore, read_instance
 from ..judging import Verdict, read_answer
-from ..reading import Notify, ignore, read_instance
 from . import page, svg
 from .scene import Scene
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from ..errors import Malformed, WrongAnswer, quoted
-from ..text import Line, Word
+from ..io.text import Line, Word
 from .net import POSITIONS, Permutation
 from .rules import COLOURS, REPAINT, TURNS, Plan, Pyramid
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ..errors import Malformed, WrongAnswer
-from ..text import Line, Word
-from ..tokens import whole_numbers
+from ..io.text import Line, Word
+from ..io.tokens import whole_numbers
 from .rules import KINDS, MAX_SIDE, Stock, Tiling
 
 

@@ -1,0 +1,59 @@
+"""Encodings and solvers against one another, by `puzzlesat compare`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+
+from processes import puzzlesat
+from tables import seconds, table
+
+from puzzlesat.encoders.harness.compare import store, summary
+
+# For each puzzle: the option of `generate` that grows, its values, and the options that stay.
+LADDERS: dict[str, tuple[str, Sequence[int], Sequence[str]]] = {
+    "tris": ("size", (2, 5, 10, 20, 100), ()),
+    "pyramid": ("depth", range(3, 10), ()),
+    "xiangqi": ("slimes", (1, 2, 4, 16, 64), ("--knights=6", "--rooks=6")),
+}
+SOLVERS = ("cpsat", "cadical195", "cadical300", "kissat404", "glucose42", "minisat22")
+
+
+def encodings(puzzle: str) -> str:
+    option, values, others = LADDERS[puzzle]
+    folders = [f"{puzzle}-{value}" for value in values]
+    for folder, value in zip(folders, values, strict=True):
+        puzzlesat("generate", puzzle, f"--{option}={value}", *others, count=3, output=folder)
+    standings = _race(puzzle, puzzle, *folders)
+    growth = [[standing.name, *(_rung(standing, folder) for folder in folders)] for standing in standings[:-1]]
+    return f"{_summary(standings)}\n\n{table([f'`--{option}`', *values], growth)}"
+
+
+def solvers() -> str:
+    puzzlesat("generate", "pyramid", depth=6, count=5, output="solvers")
+    return _summary(_race("solvers", "pyramid", "solvers", "--encoding=binary", *(f"--solver={s}" for s in SOLVERS)))
+
+
+def cactus(race: str) -> str:
+    from puzzlesat.encoders.harness.compare import plots
+
+    return plots.cactus(_standings(race))
+
+
+def _race(name: str, *arguments: str) -> list[summary.Standing]:
+    puzzlesat("compare", *arguments, jobs=1, output=f"{name}.json")
+    return _standings(name)
+
+
+def _standings(race: str) -> list[summary.Standing]:
+    return summary.standings(store.read(f"{race}.json"))
+
+
+def _summary(standings: Sequence[summary.Standing]) -> str:
+    return table(summary.HEADINGS, (standing.cells() for standing in standings))
+
+
+def _rung(standing: summary.Standing, folder: str) -> str:
+    rows = [row for row in standing.rows if Path(row["instance"]).parent.name == folder]
+    time = median(map(standing.penalised, rows))
+    variables = median(row["variables"] for row in rows)
+    return f"{seconds(time)} ({variables:,.0f})" if time < 2 * standing.time_limit else "-"

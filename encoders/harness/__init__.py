@@ -1,0 +1,1 @@
+"""All that runs an encoding: finding it, holding it to limits, exporting, explaining and comparing."""

@@ -1,0 +1,1 @@
+"""Files, text and tokens: how instances and answers get in and out."""
