@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from puzzlesat import InputError, models
+from puzzlesat import InputError, check, models
 from puzzlesat.models.io.reading import read_instance
 from puzzlesat.models.pyramid.rules import SOLVED, Pyramid
 from puzzlesat.models.tris.rules import Stock, Tiling
@@ -27,6 +27,7 @@ HABITS = {
     "byte order mark": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16 with no mark": lambda text: text.encode("utf-16-be"),
+    "utf-32": lambda text: text.encode("utf-32"),
     "padding": lambda text: "\n  " + text.replace("\n", " \n\n\t"),
     "one line": lambda text: " ".join(text.split()),
     "one line of cells": lambda text: " ".join(spaced(text).split()),
@@ -58,6 +59,27 @@ def test_a_title_is_skipped_with_a_note(puzzle, title):
     assert len(notes) == 1 and "line 1" in notes[0]
 
 
+@PUZZLES
+@pytest.mark.parametrize(
+    ("title", "code_page"),
+    [("Entrée d'exemple", "cp1252"), ("Abbé", "cp1252"), ("Пример", "cp1251"), ("样例输入", "gbk")],
+)
+def test_a_title_in_a_code_page_is_skipped_with_a_legible_note(puzzle, title, code_page):
+    notes = []
+    instance = read_instance(models.load(puzzle), f"{title}\n{example(puzzle)}".encode(code_page), notes.append)
+    assert instance == parsed(puzzle, example(puzzle))
+    assert "\ufffd" in notes[0] and "\\udc" not in notes[0]
+
+
+def test_an_answer_may_have_the_no_break_spaces_of_windows():
+    assert check("pyramid", PYRAMID, b"x\xa0*Xvu")
+
+
+@pytest.mark.parametrize("answer", [b"x\xe9", "x*".encode("utf-16")[:-1], b"x\0\0\xd8"])
+def test_a_byte_that_is_no_text_is_shown_as_unreadable(answer):
+    assert check("pyramid", PYRAMID, answer).reason.startswith("move 2 is '\ufffd'")
+
+
 @pytest.mark.parametrize(
     ("puzzle", "text", "place", "cause"),
     [
@@ -65,6 +87,8 @@ def test_a_title_is_skipped_with_a_note(puzzle, title):
         ("tris", "3 4 3", (1, 6), "found 3"),
         ("tris", "3 -4 3 4", (1, 3), "whole number"),
         ("tris", "3 4\u00b2 3 4", (1, 3), "whole number"),
+        ("tris", b"3 4\xb2 3 4", (1, 3), "not '4\ufffd'"),
+        ("tris", "3 4 3 4".encode("utf-16")[:-1], (1, 7), "whole number"),
         ("tris", "1,000 2 2", (1, 3), "comma"),
         ("tris", "3 4 3 " + "9" * 5000, (1, 7), "too large"),
         ("tris", "3 4 3 4\n2 2 2 2", (2, 1), "second instance"),

@@ -1,22 +1,15 @@
 """Reading files within a size limit, and writing them whole or not at all."""
 
-import codecs
 import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from ..errors import InputError
+from .text import STRAY_BYTES
 
 STANDARD_STREAM = "-"
 KILOBYTE, MEGABYTE = 2**10, 2**20
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 @contextmanager
@@ -45,16 +38,11 @@ def to_text(data: str | bytes) -> str:
     """Text in whichever encoding an editor or a shell saved it."""
     if isinstance(data, str):
         return data.removeprefix("\ufeff")
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    for zeros, encoding in ((data[1::2], "utf-16-le"), (data[::2], "utf-16-be")):
-        if zeros.count(0) > len(data) / 4:
-            return data.decode(encoding, "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    from json import detect_encoding
+
+    encoding = detect_encoding(data)
+    errors = "surrogateescape" if "utf-8" in encoding else "replace"  # the first raises on a torn UTF-16 file
+    return data.decode(encoding, errors).translate(STRAY_BYTES)
 
 
 def require_writable(path: str) -> None:

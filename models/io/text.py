@@ -8,6 +8,9 @@ from ..errors import InputError, quoted
 
 _SEPARATORS = ',;"\u200b\u2060\ufeff\u3001\x1a'  # with zero-width spaces, and DOS's end-of-file mark
 _AUTOCORRECTED = {"\u2026": "...", "\u2025": "..", "\u3002": ".", "\u2212": "-"}
+_UNREADABLE = "\ufffd"
+# Bytes that are no UTF-8, as "surrogateescape" marks them. Two are Windows' no-break space and dots.
+STRAY_BYTES = dict.fromkeys(range(0xDC80, 0xDD00), _UNREADABLE) | {0xDCA0: "\xa0", 0xDC85: "\u2026"}
 _FULL_WIDTH, _FULL_WIDTH_OFFSET = range(0xFF01, 0xFF5F), 0xFEE0
 _MOST_DIGITS = 18
 _SHORT_WORD = 7  # letters
@@ -51,15 +54,19 @@ def is_title(line: Line, alphabet: str) -> bool:
     """Whether a line reads as prose. One that is mostly the puzzle's characters is data, however mistyped."""
     like_data = [_is_like_data(word.text.lower(), alphabet) for word in line]
     mostly_data = sum(like_data) >= 3 and 2 * sum(like_data) > len(line)
-    has_letters = any(char.isalpha() for word in line for char in word.text)
+    has_letters = any(_is_letter(char) for word in line for char in word.text)
     printable = all(word.text.isprintable() for word in line)
     return has_letters and printable and not like_data[0] and not mostly_data
 
 
 def _is_like_data(text: str, alphabet: str) -> bool:
     known = sum(char in alphabet for char in text)
-    could_be_english = text.isalpha() and len(text) <= _SHORT_WORD  # "board" is mostly colours
+    could_be_english = all(map(_is_letter, text)) and len(text) <= _SHORT_WORD  # "board" is mostly colours
     return known == len(text) if could_be_english else 2 * known > len(text)
+
+
+def _is_letter(char: str) -> bool:
+    return char.isalpha() or char == _UNREADABLE  # most likely a letter of some code page
 
 
 def _words(line: str, number: int) -> Iterator[Word]:
