@@ -9,13 +9,13 @@ import signal
 import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, NamedTuple, NoReturn
 
 from . import __version__
 from .models import PUZZLES, load
 from .models.errors import InputError, PuzzlesatError, unknown_name
-from .models.io import files
+from .models.io import files, streams
 from .models.io.reading import INSTANCE_LIMIT
 
 STDOUT = STDIN = files.STANDARD_STREAM
@@ -23,8 +23,7 @@ REJECTED, FAILED, INTERRUPTED, CLOSED_PIPE = 1, 5, 130, 141
 
 
 def note(message: object) -> None:
-    if sys.stderr:
-        print(f"puzzlesat: {message}", file=sys.stderr, flush=True)
+    streams.tell(f"puzzlesat: {message}")
 
 
 def read(path: str, limit: int | None = None) -> bytes:
@@ -89,7 +88,7 @@ def check(options: Namespace) -> int:
         return judging.KATTIS_ACCEPTED if verdict else judging.KATTIS_REJECTED
     if options.testlib:
         verdict = judging.check_for_judge(options.puzzle, *options.files)
-        print(verdict, file=sys.stderr)
+        streams.tell(str(verdict))
         return judging.TESTLIB_CODES[verdict.status]
     instance, answer = map(read, options.files, (INSTANCE_LIMIT, judging.ANSWER_LIMIT))
     verdict = judging.check(options.puzzle, instance, answer, notify=note)
@@ -408,11 +407,9 @@ def main(words: Sequence[str]) -> int:
 def run() -> NoReturn:
     """The program's entry point."""
     gc.freeze()
+    streams.mute_if_unwritable()
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that it tidies up
     try:
         sys.exit(main(sys.argv[1:]))
     finally:
-        with suppress(AttributeError, OSError):
-            sys.stdout.flush()
-        # Python's own last flush would complain of a closed pipe.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        streams.finish()

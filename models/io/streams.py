@@ -1,0 +1,37 @@
+"""Standard error, which carries messages and never decides an outcome."""
+
+import os
+import sys
+from contextlib import suppress
+
+_OUTPUT, _ERROR = 1, 2
+
+
+def tell(message: str) -> None:
+    """A message may quote a file's name, so its control characters are shown, not sent."""
+    shown = "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in message)
+    with suppress(AttributeError, OSError, ValueError):  # it may be missing, full or closed
+        sys.stderr.write(f"{shown}\n")
+        sys.stderr.flush()
+
+
+def mute_if_unwritable() -> None:
+    """Encodings and solvers write there too, and the next file to be opened would take a closed stream's place."""
+    try:
+        os.write(_ERROR, b"")
+    except OSError:
+        _mute(_ERROR)
+        sys.stderr = os.fdopen(_ERROR, "w", errors="backslashreplace", closefd=False)
+
+
+def finish() -> None:
+    """Python's own last flush would complain of what cannot be written, and exit 120."""
+    for stream, descriptor in ((sys.stdout, _OUTPUT), (sys.stderr, _ERROR)):
+        with suppress(AttributeError, OSError):
+            stream.flush()
+        _mute(descriptor)
+
+
+def _mute(descriptor: int) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+    os.set_inheritable(descriptor, True)  # dup2 does not, if the number was free and `open` took it
