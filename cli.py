@@ -77,23 +77,32 @@ def solve(options: Namespace) -> None:
 
 def check(options: Namespace) -> int:
     from .models import judging
+    from .models.judging import contests, inputs
 
-    wanted = (
-        "INPUT OUTPUT ANSWER" if options.testlib else "INPUT ANSWER FEEDBACK_DIR" if options.kattis else "INPUT OUTPUT"
-    )
-    if len(options.files) != len(wanted.split()):
-        raise InputError(f"expected {wanted} after the puzzle; see puzzlesat check --help")
-    if options.kattis:
-        verdict = judging.check_for_kattis(options.puzzle, *options.files)
-        return judging.KATTIS_ACCEPTED if verdict else judging.KATTIS_REJECTED
-    if options.testlib:
-        verdict = judging.check_for_judge(options.puzzle, *options.files)
-        streams.tell(str(verdict))
-        return judging.TESTLIB_CODES[verdict.status]
-    instance, answer = map(read, options.files, (INSTANCE_LIMIT, judging.ANSWER_LIMIT))
-    verdict = judging.check(options.puzzle, instance, answer, notify=note)
-    files.write(STDOUT, f"{verdict}\n")
-    return 0 if verdict else REJECTED
+    match options.modes, options.files, options.appes:
+        case [], [test, output], False:
+            instance, answer = read(test, INSTANCE_LIMIT), read(output, judging.ANSWER_LIMIT)
+            verdict = judging.check(options.puzzle, instance, answer, notify=note)
+            files.write(STDOUT, f"{verdict}\n")
+            return 0 if verdict else REJECTED
+        case (["--testlib"], [_, _, _], False) | (["--testlib"], [_, _, _, _], _):
+            return contests.testlib(options.puzzle, *options.files, appes=options.appes)
+        case ["--kattis"], [test, jury, feedback_folder], False:
+            return contests.kattis(options.puzzle, test, jury, feedback_folder)
+        case ["--cms"], [test, jury, output], False:
+            return contests.cms(options.puzzle, test, jury, output)
+        case ["--input"], [test], False:
+            inputs.validate(options.puzzle, read(test, INSTANCE_LIMIT))
+            return 0
+        case [flag], _, _:
+            raise InputError(f"expected {CHECK_FORMS[flag]} after the puzzle; see puzzlesat check --help")
+    raise InputError("expected INPUT OUTPUT after the puzzle, or one judge's form; see puzzlesat check --help")
+
+
+def without_judges_flags(words: Sequence[str]) -> Sequence[str]:
+    """Kattis and CMS may pass anything after their three arguments, even what looks like an option of ours."""
+    ours = words[: 7 if "--" in words[:6] else 6]  # check, the mode, the puzzle and those three
+    return ours if words[:1] == ["check"] and {"--kattis", "--cms"}.intersection(ours) else words
 
 
 def list_(options: Namespace) -> None:
@@ -187,6 +196,10 @@ def number(flag: str, help: str, **settings: Any) -> Argument:
     return argument(flag, help, type=int, metavar="N", **settings)
 
 
+def mode(flag: str, help: str) -> Argument:
+    return argument(flag, help, action="append_const", const=flag, dest="modes", default=[])
+
+
 def generator_arguments() -> Iterator[Argument]:
     from .models.generating import options_of
 
@@ -209,6 +222,12 @@ JSON = switch("--json", "print JSON")
 RUN = (ENCODING, SOLVER, TIME_LIMIT, SEED, BOUND)
 RUN_OPTIONS = ("encoding", "solver", "time_limit", "seed", "bound")
 FILES_READ = ("input", "answer", "formula", "result", "encoding")
+CHECK_FORMS = {
+    "--testlib": "INPUT OUTPUT ANSWER [REPORT [-appes]]",
+    "--kattis": "INPUT ANSWER FEEDBACK_DIR [FLAG...] < OUTPUT",
+    "--cms": "INPUT CORRECT OUTPUT",
+    "--input": "FILE",
+}
 REPORTS = (
     argument("--csv", "write every row here", metavar="FILE"),
     argument("--report", "write a page with plots here (needs the extra 'plot')", metavar="FILE.html"),
@@ -241,17 +260,18 @@ COMMANDS = {
     ),
     "check": Command(
         check,
-        "judge an answer, with no solver",
-        [
-            "tris tris.in tris.out",
-            "--testlib tris INPUT OUTPUT ANSWER",
-            "--kattis tris INPUT ANSWER FEEDBACK_DIR < OUTPUT",
-        ],
+        "judge an answer or a test, with no solver",
+        ["tris tris.in tris.out", *(f"{flag} tris {form}" for flag, form in CHECK_FORMS.items())],
         lambda: [
             PUZZLE,
-            argument("files", "INPUT and OUTPUT, or a judge's three arguments", metavar="FILE", nargs="+"),
-            switch("--testlib", "exit 0 accepted, 1 wrong, 2 malformed, 3 the judge's own fault"),
-            switch("--kattis", "exit 42 accepted or 43 rejected, and write judgemessage.txt"),
+            argument("files", "INPUT and OUTPUT, or a judge's arguments", metavar="FILE", nargs="+"),
+            mode("--testlib", "exit 0 accepted, 1 wrong, 2 malformed, 3 the judge's own fault"),
+            mode("--kattis", "exit 42 accepted or 43 rejected, and write judgemessage.txt"),
+            mode("--cms", "print the score, 1 or 0, and the verdict on standard error"),
+            mode("--input", "exit 0 for a test in the statement's exact format and limits, else 1"),
+            switch("-appes -APPES", "testlib: write REPORT as XML"),
+            argument("--testset", "testlib: accepted and ignored", metavar="NAME"),
+            argument("--group", "testlib: accepted and ignored", metavar="NAME"),
         ],
     ),
     "list": Command(list_, "name the puzzles, encodings and solvers", ["--json"], lambda: [JSON]),
@@ -388,6 +408,7 @@ def dispatch(words: Sequence[str]) -> int:
 
 def main(words: Sequence[str]) -> int:
     """Runs one command, and returns its exit code."""
+    words = without_judges_flags(words)
     try:
         return dispatch(words)
     except KeyboardInterrupt:
@@ -396,11 +417,12 @@ def main(words: Sequence[str]) -> int:
         return CLOSED_PIPE
     except Exception as error:
         expected = isinstance(error, PuzzlesatError)
-        note(error if expected else f"the program failed: {type(error).__name__}: {error}")
+        message = str(error) if expected else f"the program failed: {type(error).__name__}: {error}"
         if words[:1] == ["check"] and "--testlib" in words:
-            from .models.judging import TESTLIB_FAILURE
+            from .models.judging.contests import testlib_failure
 
-            return TESTLIB_FAILURE
+            return testlib_failure(message)
+        note(message)
         return error.exit_code if isinstance(error, PuzzlesatError) else FAILED
 
 

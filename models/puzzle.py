@@ -29,3 +29,5 @@ class Puzzle(NamedTuple, Generic[Instance, Answer]):
     judge: Callable[[Instance, Answer], None]
     # The answer that says "impossible", if the judge's format has one.
     no_answer: Answer | None = None
+    # Raises InputError, placed in the instance's lines, if the statement promises more than `read_instance` asks.
+    require_contest_limits: Callable[[Instance, Sequence[Line]], None] = lambda instance, lines: None

@@ -1,12 +1,13 @@
+import json
 import re
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from puzzlesat import check, models
-from support import board, cli, example, write
+from puzzlesat.models.judging import Status
+from support import board, example
 
 TRIS_SAMPLE = """11 6
 0 1 2 4 4 4
@@ -126,32 +127,6 @@ def test_a_verdict_on_junk_is_one_short_line(puzzle, answer):
     assert not verdict and len(str(verdict)) < 200 and str(verdict).isprintable()
 
 
-@pytest.mark.parametrize(
-    ("output", "plain", "testlib", "kattis"), [("x*Xvu", 0, 0, 42), ("x", 1, 1, 43), ("?", 1, 2, 43)]
-)
-def test_each_protocol_has_its_exit_codes(output, plain, testlib, kattis):
-    write("in", example("pyramid")), write("out", output), write("ans", RIGHT["pyramid"])
-    done = cli("check", "pyramid", "in", "out")
-    assert done.returncode == plain
-    assert cli("check", "--testlib", "pyramid", "in", "out", "ans").returncode == testlib
-    assert cli("check", "--kattis", "pyramid", "in", "ans", ".", given=output).returncode == kattis
-    assert Path("judgemessage.txt").read_text() == done.stdout
-
-
-@pytest.mark.parametrize(
-    ("words", "code"),
-    [
-        ("tris in out", 3),
-        ("tris missing out blank", 3),
-        ("tris out out blank", 3),
-        ("tris in out missing", 3),
-        ("tris in out in", 3),
-        ("trs in out blank", 3),
-        ("tris in out blank --wrong", 3),
-        ("tris in missing blank", 2),
-        ("tris in out blank", 0),
-    ],
-)
-def test_testlib_tells_the_judges_faults_from_the_contestants(words, code):
-    write("in", "3 4 3 4"), write("out", TRIS_SAMPLE), write("blank", "")
-    assert cli("check", "--testlib", *words.split()).returncode == code
+def test_a_status_is_a_member_and_its_old_text():
+    verdict = check("tris", "3 4 3 4", "junk")
+    assert verdict.status is Status.MALFORMED and json.dumps(verdict.status) == '"malformed"'

@@ -18,4 +18,5 @@ PUZZLE = Puzzle(
     describe_none_within=lambda moves: f"no plan of {counted(moves, 'move')} or fewer",
     replay=rules.replay,
     judge=search.check_shortest,
+    require_contest_limits=formats.require_contest_limits,
 )

@@ -7,10 +7,12 @@ from ..errors import Malformed, WrongAnswer, quoted
 from ..io.text import Line, Word
 from .net import POSITIONS, Permutation
 from .rules import COLOURS, REPAINT, TURNS, Plan, Pyramid
+from .search import distance
 
 _SIZE = len(POSITIONS)
 _PER_COLOUR = _SIZE // len(COLOURS)
 _LONGEST_PLAN = 10_000
+_CONTEST_MOVES = 9
 
 
 def read_instance(lines: Sequence[Line]) -> Pyramid:
@@ -56,6 +58,11 @@ def _read_permutation(words: Sequence[Word]) -> Permutation:
             missing = min(set(range(1, _SIZE + 1)).difference(numbers))
             raise word.error(f"position {number} is repeated in the permutation, and {missing} is missing")
     return tuple(number - 1 for number in numbers)
+
+
+def require_contest_limits(pyramid: Pyramid, lines: Sequence[Line]) -> None:
+    if distance(pyramid, _CONTEST_MOVES) is None:
+        raise lines[0][0].error(f"no plan has {_CONTEST_MOVES} moves or fewer, but the contest promises one")
 
 
 def write_instance(pyramid: Pyramid) -> str:

@@ -17,4 +17,5 @@ PUZZLE = Puzzle(
     describe_none_within="no tiling of area {:,} or less".format,
     replay=checker.check,
     judge=checker.check,
+    require_contest_limits=formats.require_contest_limits,
 )

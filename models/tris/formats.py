@@ -7,6 +7,8 @@ from ..io.text import Line, Word
 from ..io.tokens import whole_numbers
 from .rules import KINDS, MAX_SIDE, Stock, Tiling
 
+_FEWEST, _MOST = 2, 100  # pieces of a kind, in the contest
+
 
 def read_instance(lines: Sequence[Line]) -> Stock:
     words = [word for line in lines for word in line]
@@ -26,6 +28,16 @@ def _refuse_commas_in_numbers(words: Sequence[Word]) -> None:
         for word in words[1:]:
             if word.gap == ",":
                 raise word.error("a comma here may part two counts or belong to one; use one kind of separator")
+
+
+def require_contest_limits(stock: Stock, lines: Sequence[Line]) -> None:
+    """The statement promises an answer. Among these counts, parity alone decides that."""
+    (words,) = lines
+    for word, kind, count in zip(words, KINDS, stock, strict=True):
+        if not _FEWEST <= count <= _MOST:
+            raise word.error(f"the count of {kind} pieces is {count}, but the contest allows {_FEWEST} to {_MOST}")
+    if stock.cells % 2:
+        raise words[0].error("a + c + d is odd, so there is no answer, but the contest promises one")
 
 
 def write_instance(stock: Stock) -> str:

@@ -1,0 +1,96 @@
+"""The checker as contest systems call it. Each way returns an exit code, and raises for the judge's own faults."""
+
+import os
+from typing import NamedTuple
+
+from .. import load
+from ..errors import InputError
+from ..io import files, streams
+from ..io.reading import INSTANCE_LIMIT, read_instance
+from .answers import ANSWER_LIMIT, Status, Verdict, check
+
+_KATTIS_ACCEPTED, _KATTIS_REJECTED = 42, 43
+
+
+class _Outcome(NamedTuple):
+    """One of testlib's results."""
+
+    exit_code: int
+    first_words: str
+    in_xml: str
+
+
+_FAIL = _Outcome(3, "FAIL", "fail")
+_OUTCOMES = {
+    Status.OK: _Outcome(0, "ok", "accepted"),
+    Status.WRONG: _Outcome(1, "wrong answer", "wrong-answer"),
+    Status.MALFORMED: _Outcome(2, "wrong output format", "presentation-error"),
+}
+
+
+def testlib(puzzle: str, test: str, output: str, jury: str, report: str = "", *, appes: bool = False) -> int:
+    files.require_apart([report], [test, output, jury])
+    try:
+        verdict = _judge(puzzle, test, output, files.read(jury, ANSWER_LIMIT))
+        outcome, message = _OUTCOMES[verdict.status], verdict.reason
+    except Exception as error:  # the report must not be left with an earlier run's verdict
+        outcome, message = _FAIL, str(error) or type(error).__name__
+    if report:
+        files.write(report, _as_xml(outcome, _one_line(message)) if appes else _one_line(message))
+    return _conclude(outcome, message)
+
+
+def testlib_failure(message: str) -> int:
+    return _conclude(_FAIL, message)
+
+
+def kattis(puzzle: str, test: str, jury: str, feedback_folder: str) -> int:
+    message_path = os.path.join(feedback_folder, "judgemessage.txt")
+    files.require_writable(message_path)
+    _require_readable(jury)
+    verdict = _judge(puzzle, test, files.STANDARD_STREAM)
+    files.write(message_path, f"{verdict}\n")
+    return _KATTIS_ACCEPTED if verdict else _KATTIS_REJECTED
+
+
+def cms(puzzle: str, test: str, jury: str, output: str) -> int:
+    _require_readable(jury)
+    verdict = _judge(puzzle, test, output)
+    files.write(files.STANDARD_STREAM, f"{verdict.accepted:d}\n")
+    streams.tell(_one_line(str(verdict)))
+    return 0  # CMS takes any other code for a broken checker
+
+
+def _judge(puzzle: str, test: str, output: str, jury_answer: bytes = b"") -> Verdict:
+    """A blank jury's answer is taken as a placeholder."""
+    instance = files.read(test, INSTANCE_LIMIT)
+    if files.to_text(jury_answer).strip() and not (jury := check(puzzle, instance, jury_answer)):
+        raise InputError(f"the jury's answer is {jury}")
+    try:
+        answer = files.read(output, ANSWER_LIMIT)
+    except InputError:
+        read_instance(load(puzzle), instance)  # the judge's fault comes before the contestant's
+        return Verdict(Status.MALFORMED, "there is no output file to read")
+    return check(puzzle, instance, answer)
+
+
+def _require_readable(jury: str) -> None:
+    """The file may hold anything, but a wrong path shows that the checker is wired wrongly."""
+    files.read(jury, 0)
+
+
+def _conclude(outcome: _Outcome, message: str) -> int:
+    streams.tell(f"{outcome.first_words} {_one_line(message)}")
+    return outcome.exit_code
+
+
+def _as_xml(outcome: _Outcome, message: str) -> str:
+    from html import escape
+
+    declaration = '<?xml version="1.0" encoding="windows-1251"?>'
+    return f'{declaration}<result outcome = "{outcome.in_xml}">{escape(message, quote=False)}</result>\n'
+
+
+def _one_line(message: str) -> str:
+    """In ASCII: testlib's XML is no UTF-8, and a quoted U+00A7 in the message would make CMS fail the checker."""
+    return "".join(char if " " <= char <= "~" else ascii(char)[1:-1] for char in message)

@@ -1,0 +1,38 @@
+"""Whether a file may be a contest's test: the statement's format, byte for byte, and its limits."""
+
+from .. import load
+from ..errors import InputError
+from ..io.reading import INSTANCE_LIMIT, read_instance
+from ..io.text import split
+
+_NAMES = {b"": "the end of the file", b"\n": "a line feed", b"\r": "a carriage return", b" ": "a space", b"\t": "a tab"}
+
+
+class InvalidTest(InputError):
+    """A file breaks the statement's format or limits."""
+
+    exit_code = 1
+
+
+def validate(puzzle: str, test: bytes) -> None:
+    """A statement allows one spelling of an instance, and that is the one we write."""
+    rules = load(puzzle)
+    try:
+        instance = read_instance(rules, test[:INSTANCE_LIMIT])  # a longer file differs well before its end
+        exact = rules.write_instance(instance)
+        _require_same(test, exact.encode())
+        rules.require_contest_limits(instance, split(exact))
+    except InputError as error:
+        raise InvalidTest(str(error)) from None
+
+
+def _require_same(test: bytes, exact: bytes) -> None:
+    for at in range(len(exact) + 1):
+        if (found := test[at : at + 1]) != (expected := exact[at : at + 1]):
+            lines = exact[:at].split(b"\n")
+            place = f"line {len(lines)}, column {len(lines[-1]) + 1}"
+            raise InputError(f"{place}: expected {_name(expected)}, but found {_name(found)}")
+
+
+def _name(byte: bytes) -> str:
+    return _NAMES.get(byte) or (repr(byte.decode()) if b"!" <= byte <= b"~" else f"the byte 0x{byte[0]:02X}")
