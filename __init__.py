@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from .encoders.harness.catalog import catalog
     from .encoders.harness.exchange.decoding import decode
     from .encoders.harness.exchange.exporting import export
-    from .encoders.harness.running.job import Result
+    from .encoders.harness.explain.explaining import explain
+    from .encoders.harness.explain.explanation import Explanation
+    from .encoders.harness.running.result import Result
     from .encoders.harness.solving import solve
     from .encoders.solvers.formula import Assignment, Formula
     from .encoders.solvers.integer_formula import IntegerFormula
@@ -19,26 +21,33 @@ if TYPE_CHECKING:
     from .models.errors import GaveUp, Impossible, InputError, PuzzlesatError, SolverFailed
     from .models.generating import generate
     from .models.judging import Verdict, check
+    from .models.tris.rules import Tiling
+    from .models.xiangqi.rules import Move, Plan
 
 __version__ = "1.0.0"
 
 __all__ = [
     "Ask",
     "Assignment",
+    "Explanation",
     "Formula",
     "GaveUp",
     "Impossible",
     "InputError",
     "IntegerFormula",
+    "Move",
     "OutOfBudget",
+    "Plan",
     "PuzzlesatError",
     "Result",
     "SolverFailed",
+    "Tiling",
     "Verdict",
     "__version__",
     "catalog",
     "check",
     "decode",
+    "explain",
     "export",
     "generate",
     "show",
@@ -50,7 +59,9 @@ _HOMES = {
     ".encoders.harness.catalog": ("catalog",),
     ".encoders.harness.exchange.decoding": ("decode",),
     ".encoders.harness.exchange.exporting": ("export",),
-    ".encoders.harness.running.job": ("Result",),
+    ".encoders.harness.explain.explaining": ("explain",),
+    ".encoders.harness.explain.explanation": ("Explanation",),
+    ".encoders.harness.running.result": ("Result",),
     ".encoders.solvers.formula": ("Assignment", "Formula"),
     ".encoders.solvers.integer_formula": ("IntegerFormula",),
     ".encoders.harness.solving": ("solve",),
@@ -58,6 +69,8 @@ _HOMES = {
     ".models.errors": ("GaveUp", "Impossible", "InputError", "PuzzlesatError", "SolverFailed"),
     ".models.generating": ("generate",),
     ".models.judging": ("Verdict", "check"),
+    ".models.tris.rules": ("Tiling",),
+    ".models.xiangqi.rules": ("Move", "Plan"),
 }
 
 if not TYPE_CHECKING:

@@ -9,14 +9,15 @@ import signal
 import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
+from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
 from . import __version__
 from .models import PUZZLES, load
-from .models.errors import InputError, PuzzlesatError, unknown_name
+from .models.errors import GaveUp, InputError, Mistake, PuzzlesatError, quoted, unknown_name
 from .models.io import files, streams
-from .models.io.reading import INSTANCE_LIMIT
+from .models.io.reading import INSTANCE_LIMIT, Notify
 
 STDOUT = STDIN = files.STANDARD_STREAM
 REJECTED, FAILED, INTERRUPTED, CLOSED_PIPE = 1, 5, 130, 141
@@ -26,15 +27,10 @@ def note(message: object) -> None:
     streams.tell(f"puzzlesat: {message}")
 
 
-def read(path: str, limit: int | None = None) -> bytes:
+def read(path: str, limit: int) -> bytes:
     if path == STDIN and sys.stdin and sys.stdin.isatty():
         note("waiting for input: type or paste it, then press Ctrl-D on a new line")
     return files.read(path, limit)
-
-
-def read_instance(options: Namespace) -> bytes:
-    load(options.puzzle)  # a misspelt puzzle is reported before any waiting for input
-    return read(options.input, INSTANCE_LIMIT)
 
 
 def picked(options: Namespace, *names: str) -> dict[str, Any]:
@@ -47,32 +43,71 @@ def to_json(value: object) -> str:
     return json.dumps(value, indent=2) + "\n"
 
 
+def pairs(words: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """The names and values of --set."""
+    for word in words:
+        name, equals, value = word.partition("=")
+        if not (name.strip() and equals):
+            raise InputError(f"--set takes NAME=VALUE, such as amo=ladder, not {quoted(word)}")
+        yield name.strip(), value
+
+
+def run_options(options: Namespace, *more: str) -> dict[str, Any]:
+    settings: dict[str, str] = {}
+    for name, value in pairs(options.settings):
+        if name == "without" and name in settings:
+            settings[name] += f"+{value}"
+        elif settings.setdefault(name, value) != value:
+            raise InputError(f"--set gives {name} two values; `compare` runs several")
+    return picked(options, *RUN_OPTIONS, *more) | {"settings": settings}
+
+
 @contextmanager
 def feedback() -> Iterator[dict[str, Any]]:
-    """The `notify` and `progress` of a long call. Notes wait until the progress line is gone."""
+    """The `notify` and `progress` of a long call. What an encoding prints meanwhile is no part of the result."""
     from .encoders.harness.running.progress import progress_line
 
-    notes: list[str] = []
-    try:
-        with progress_line() as progress:
-            yield {"notify": notes.append, "progress": progress}
-    finally:
-        for message in notes:
-            note(message)
+    with progress_line(note) as (notify, progress), redirect_stdout(sys.stderr):
+        yield {"notify": notify, "progress": progress}
 
 
-def solve(options: Namespace) -> None:
+def solve(options: Namespace) -> int:
     from .encoders.harness.solving import solve
 
-    instance = read_instance(options)
+    chosen = run_options(options, "optimal", "all_plans", "in_process")
+
+    def printed(instance: files.Source, proof: str | None, **hooks: Any) -> str:
+        result = solve(options.puzzle, instance, proof=proof, **chosen, **hooks)
+        return to_json(result._asdict()) if options.json else result.output or ""
+
+    def one_of_many(instance: files.Source, notify: Notify) -> tuple[str, str]:
+        proof = options.proof and os.path.join(options.proof, files.stem(instance.path))
+        return ".json" if options.json else ".out", printed(instance, proof, notify=notify)
+
+    if options.is_batch:
+        from .encoders.harness.batch import for_each
+
+        return for_each(options.puzzle, options.input, options.output, one_of_many, note, **chosen)
     try:
         with feedback() as hooks:
-            result = solve(options.puzzle, instance, **picked(options, *RUN_OPTIONS, "optimal", "proof"), **hooks)
+            text = printed(files.Source(options.input), options.proof, **hooks)
     except PuzzlesatError as error:
         if options.json and error.result and options.output == STDOUT and not isinstance(error, InputError):
             files.write(STDOUT, to_json(error.result._asdict()))
         raise
-    files.write(options.output, to_json(result._asdict()) if options.json else result.output or "")
+    files.write(options.output, text)
+    return 0
+
+
+def explain(options: Namespace) -> int:
+    from .encoders.harness.explain.explaining import explain
+    from .encoders.harness.explain.explanation import Finding
+
+    with feedback() as hooks:
+        found = explain(options.puzzle, files.Source(options.input), **run_options(options), **hooks)
+    as_text = found.text(found.drawn(terminal=options.output == STDOUT))
+    files.write(options.output, to_json(found._asdict()) if options.json else as_text)
+    return GaveUp.exit_code if found.finding is Finding.UNFINISHED else 0
 
 
 def check(options: Namespace) -> int:
@@ -111,24 +146,31 @@ def list_(options: Namespace) -> None:
     files.write(STDOUT, to_json(catalog()) if options.json else catalog_text())
 
 
-def export(options: Namespace) -> None:
-    from .encoders.harness.exchange import exporting, rendering
+def export(options: Namespace) -> int:
+    from .encoders.harness.batch import for_each
+    from .encoders.harness.exchange.exporting import export_all, export_one
+    from .encoders.harness.exchange.style import Style
 
-    if options.all and options.output != STDOUT:
-        raise InputError("give either --all FOLDER or -o FILE")
-    style = rendering.Style(options.format, options.binary, options.full).for_file(options.output)
-    instance, run_options = read_instance(options), picked(options, *RUN_OPTIONS)
+    style, chosen = Style(options.format, options.binary, options.full), run_options(options, "optimal", "in_process")
+    if options.all and (options.output != STDOUT or options.is_batch):
+        raise InputError("--all FOLDER takes one instance, and no -o")
+    if options.is_batch:
+        one_of_many = partial(export_one, options.puzzle, style=style.validated(), **chosen)
+        return for_each(options.puzzle, options.input, options.output, one_of_many, note, **chosen)
+    instance, style = files.Source(options.input), style.for_file(options.output)
     with feedback() as hooks:
         if options.all:
-            return exporting.export_all(options.puzzle, instance, options.all, style, **run_options, **hooks)
-        formula = exporting.export(options.puzzle, instance, **style._asdict(), **run_options, **hooks)
-    return files.write(options.output, formula)
+            export_all(options.puzzle, instance, options.all, style=style, **chosen, **hooks)
+            return 0
+        content = export_one(options.puzzle, instance, style=style, **chosen, **hooks).content
+    files.write(options.output, content)
+    return 0
 
 
 def decode(options: Namespace) -> None:
-    from .encoders.harness.exchange.decoding import decode
+    from .encoders.harness.exchange.decoding import FORMULA_LIMIT, RESULT_LIMIT, decode
 
-    formula, result = read(options.formula), read(options.result)
+    formula, result = read(options.formula, FORMULA_LIMIT), read(options.result, RESULT_LIMIT)
     with feedback() as hooks:
         answer = decode(formula, result, **picked(options, "encoding", "time_limit"), **hooks)
     files.write(options.output, answer.output or "")
@@ -169,9 +211,10 @@ def show(options: Namespace) -> None:
     from .models.drawing import show
     from .models.judging import ANSWER_LIMIT
 
-    suffix = os.path.splitext(options.output)[1].lower()
+    load(options.puzzle)  # a misspelt puzzle is reported before any waiting for input
+    suffix = files.suffix(options.output)
     format = options.format or {"": "text", ".txt": "text", ".htm": "html"}.get(suffix, suffix[1:])
-    instance, answer = read_instance(options), options.answer and read(options.answer, ANSWER_LIMIT)
+    instance, answer = read(options.input, INSTANCE_LIMIT), options.answer and read(options.answer, ANSWER_LIMIT)
     looks = {"format": format, "terminal": options.output == STDOUT, **picked(options, "numbers", "step")}
     files.write(options.output, show(options.puzzle, instance, answer, **looks, notify=note))
 
@@ -219,8 +262,15 @@ SEED = number("--seed", "the same seed gives the same result (default: 0)", defa
 BOUND = number("--bound", "the largest answer wanted: moves or, for Tris, area")
 OPTIMAL = switch("--optimal", "look for the smallest answer, until it is proved or time is up")
 JSON = switch("--json", "print JSON")
-RUN = (ENCODING, SOLVER, TIME_LIMIT, SEED, BOUND)
-RUN_OPTIONS = ("encoding", "solver", "time_limit", "seed", "bound")
+SET = argument("--set", "a setting from `puzzlesat list`; repeatable", metavar="NAME=VALUE", dest="settings").but(
+    action="append", default=[]
+)
+WORKERS = number("--workers", "processes or threads for one run; with more than 1, runs may differ", default=1)
+IN_PROCESS = switch("--in-process", "run the encoding in this process, for a debugger, a profiler or a traceback")
+INPUTS = INPUT.but(help="the instance (default: standard input), or a folder of them", metavar="FILE|FOLDER")
+OUTPUTS = OUTPUT.but(help="write here, whole or not at all; for a folder of instances, a folder", metavar="PATH")
+RUN = (ENCODING, SOLVER, SET, TIME_LIMIT, SEED, BOUND, WORKERS)
+RUN_OPTIONS = ("encoding", "solver", "time_limit", "seed", "bound", "workers")
 FILES_READ = ("input", "answer", "formula", "result", "encoding")
 CHECK_FORMS = {
     "--testlib": "INPUT OUTPUT ANSWER [REPORT [-appes]]",
@@ -250,12 +300,23 @@ COMMANDS = {
             "tris tris.in -o tris.out",
             "pyramid cube.in --encoding binary --solver kissat404",
             "xiangqi board.in --optimal",
+            "tris cases -o answers --solver cadical195 --set circuit=positions",
         ],
         lambda: [
-            *(PUZZLE, INPUT, OUTPUT, *RUN),
+            *(PUZZLE, INPUTS, OUTPUTS, *RUN, IN_PROCESS),
+            switch("--all-plans", "pyramid: print every shortest plan, one to a line"),
             OPTIMAL.but(help="look for the smallest answer; after 30 s, or on Ctrl-C, print the best so far"),
             argument("--proof", "write a CNF and a DRAT proof for each negative claim here", metavar="FOLDER"),
             JSON.but(help="print the answer and the run's figures as one object"),
+        ],
+    ),
+    "explain": Command(
+        explain,
+        "say why an encoding gives no right answer",
+        ["pyramid cube.in --encoding mine.py", "tris tris.in --encoding grid --bound 47 --json"],
+        lambda: [
+            *(PUZZLE, INPUT, OUTPUT, ENCODING, SOLVER, SET, SEED, BOUND, WORKERS, JSON),
+            TIME_LIMIT.but(help="then say what is found so far (default: 60)"),
         ],
     ),
     "check": Command(
@@ -274,14 +335,15 @@ COMMANDS = {
             argument("--group", "testlib: accepted and ignored", metavar="NAME"),
         ],
     ),
-    "list": Command(list_, "name the puzzles, encodings and solvers", ["--json"], lambda: [JSON]),
+    "list": Command(list_, "name the puzzles, encodings, solvers and settings", ["--json"], lambda: [JSON]),
     "export": Command(
         export,
         "write down what the solver is asked",
-        ["pyramid cube.in --bound 7 -o depth7.cnf", "tris tris.in --format text", "pyramid cube.in --all questions"],
+        ["pyramid cube.in --bound 7 -o depth7.cnf", "tris tris.in -o model.html", "pyramid cube.in --all questions"],
         lambda: [
-            *(PUZZLE, INPUT, OUTPUT, *RUN),
-            argument("--format", "dimacs, cpsat, minizinc or text (default: by suffix, else by formula)"),
+            *(PUZZLE, INPUTS, OUTPUTS, *RUN, IN_PROCESS),
+            OPTIMAL.but(help="with --all: also the questions of the search for the smallest answer"),
+            argument("--format", "dimacs, wcnf, cpsat, minizinc, text or html (default: by suffix, else by formula)"),
             switch("--binary", "cpsat: the binary proto, as for a file named *.pb"),
             switch("--full", "text: every variable and constraint"),
             argument("--all", "write every question of a real solve here, with an index", metavar="FOLDER"),
@@ -292,7 +354,7 @@ COMMANDS = {
         "turn an outside solver's result into a checked answer",
         ["depth7.cnf result.txt"],
         lambda: [
-            argument("formula", "a DIMACS file from `export`", metavar="FORMULA"),
+            argument("formula", "a DIMACS or WCNF file from `export`", metavar="FORMULA"),
             argument("result", "what the solver printed, or - for standard input", metavar="RESULT"),
             OUTPUT,
             ENCODING.but(help="your own encoding, if the formula came from one", metavar="FILE.py"),
@@ -400,7 +462,8 @@ def dispatch(words: Sequence[str]) -> int:
     if name not in COMMANDS:
         raise unknown_name("command", name, COMMANDS)
     options = parse(name, rest)
-    output = getattr(options, "output", STDOUT)
+    options.is_batch = name in ("solve", "export") and options.input != STDIN and os.path.isdir(options.input)
+    output = STDOUT if options.is_batch else getattr(options, "output", STDOUT)
     files.require_writable(output)
     files.require_apart([output], map(vars(options).get, FILES_READ))
     return COMMANDS[name].action(options) or 0
@@ -422,6 +485,10 @@ def main(words: Sequence[str]) -> int:
             from .models.judging.contests import testlib_failure
 
             return testlib_failure(message)
+        if "--in-process" in words and (not expected or error.__cause__ or isinstance(error, Mistake)):
+            from traceback import format_exc
+
+            streams.tell(format_exc())
         note(message)
         return error.exit_code if isinstance(error, PuzzlesatError) else FAILED
 
@@ -430,7 +497,9 @@ def run() -> NoReturn:
     """The program's entry point."""
     gc.freeze()
     streams.mute_if_unwritable()
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that it tidies up
+    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as nohup leaves it
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))  # so that it tidies up
     try:
         sys.exit(main(sys.argv[1:]))
     finally:

@@ -1,14 +1,16 @@
 """All that an encoding sees of the outside: it builds formulas, and asks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from ..models.errors import GaveUp, SolverFailed
+from ..models.errors import GaveUp
 from .solvers.formula import Assignment, Formula
-from .solvers.question import Oracle, Question
+from .solvers.question import Oracle, Outcome, Question
 
 
 class OutOfBudget(GaveUp):
     """A question asked on a conflict budget was left undecided."""
+
+    bound: int | None = None  # if the formula has an objective: it is proved to be this or more
 
 
 class Ask:
@@ -23,8 +25,11 @@ class Ask:
     ) -> None:
         self.bound = bound  # the largest answer wanted, if the user said
         self.lower_bound = 0  # no answer is smaller, as proved so far
-        self.takes_integers = takes_integers  # or only formulas of clauses
+        self.takes_integers = takes_integers  # as they are; any other solver gets them lowered to clauses
         self._oracle, self._on_proved = oracle, on_proved
+
+    def __repr__(self) -> str:
+        return f"<Ask: bound {self.bound}, lower bound {self.lower_bound}>"
 
     def __call__(
         self,
@@ -36,25 +41,47 @@ class Ask:
         budget: int | None = None,
         branch_on: Sequence[int] = (),
         cubes: Sequence[Sequence[int]] = (),
+        tripwires: Mapping[int, Sequence[int]] = {},
+        solver: str | None = None,
+        relaxes: str = "",
     ) -> Assignment | None:
         """An assignment that satisfies the formula and the assumed literals, or None if there is none.
 
-        `about` names the question for people. Give `bound` only if None would prove that no answer
-        has that size or less. With a `budget` of conflicts, this may raise OutOfBudget. `branch_on`
-        (literals to try first) and `cubes` (cases that cover all solutions) are hints.
+        `about` names the question for people, and `relaxes` a rule of the puzzle that the formula lacks. Give
+        `bound` only if None would prove that no answer has that size or less. With a `budget` of conflicts, this
+        may raise OutOfBudget. The rest are hints; Question describes them.
         """
-        about = about or ("the formula" if bound is None else f"bound {bound}")
-        reply = self._oracle(Question(formula, assume, about, bound, budget, branch_on, cubes))
-        if reply.verdict == "unknown":
+        if not isinstance(formula, Formula):
+            from .solvers.checks import refusal
+
+            raise refusal(f"ask takes a Formula first, not the {type(formula).__name__} given")
+        about = str(about or ("the formula" if bound is None else f"bound {bound}"))
+        question = Question(formula, assume, about, bound, budget, branch_on, cubes, tripwires, solver, relaxes)
+        question = formula._read.question(question)
+        reply = self._oracle(question)
+        if reply.verdict is Outcome.UNKNOWN:
             if budget is None:
-                raise SolverFailed(f"the solver stopped without deciding {about}")
-            raise OutOfBudget(f"{about} was not decided in {budget:,} conflicts")
-        if reply.verdict == "unsat" and bound is not None:
-            self.rule_out(bound)
-        return reply.assignment
+                raise GaveUp(f"the solver stopped at a limit of its own, without deciding {about}")
+            undecided = OutOfBudget(f"{about} was not decided in {budget:,} conflicts")
+            undecided.bound = reply.least
+            raise undecided
+        if reply.verdict is Outcome.UNSAT and question.bound is not None:
+            self.rule_out(question.bound)
+        return reply.assignment and formula._read.assignment(reply.assignment)
 
     def rule_out(self, size: int) -> None:
         """Records that no answer has this size or less, where that follows from several questions."""
+        if type(size) is not int:
+            from .solvers.checks import whole
+
+            size = whole(size, "the size to rule out")
         if size >= self.lower_bound:
             self.lower_bound = size + 1
             self._on_proved(self.lower_bound)
+
+    def beside(self, search: Callable[["Ask"], Iterator[None]]) -> Iterator[None]:
+        """A search for lower bounds, which yields after each round. Each `next` of the result plays one.
+
+        If the run has a worker to spare, that plays all the rounds meanwhile, and the result is empty.
+        """
+        return search(self)

@@ -4,7 +4,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from .errors import unknown_name
+from .errors import require_type, unknown_name
 from .puzzle import Puzzle
 
 PUZZLES = ("tris", "pyramid", "xiangqi")
@@ -12,6 +12,7 @@ PUZZLES = ("tris", "pyramid", "xiangqi")
 
 def package(name: str, part: str = "") -> ModuleType:
     """A puzzle's package, or the module `part` of it."""
+    require_type(name, "the puzzle", f"one of the names {', '.join(PUZZLES)}", str)
     if name not in PUZZLES:
         raise unknown_name("puzzle", name, PUZZLES)
     return import_module(f".{name}.{part}".removesuffix("."), __name__)

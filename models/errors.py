@@ -1,7 +1,7 @@
 """The ways in which a job ends without an answer."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, SupportsIndex
 
 
 class PuzzlesatError(Exception):
@@ -17,8 +17,8 @@ class InputError(PuzzlesatError):
     exit_code = 2
 
 
-class Unsupported(InputError):
-    """An encoding paired with a solver or a format that cannot take its formulas."""
+class Mistake(InputError):
+    """A user's encoding called a formula, or `ask`, with an argument that cannot mean what was meant."""
 
 
 class Impossible(PuzzlesatError):
@@ -52,18 +52,48 @@ class Malformed(WrongAnswer):
     """An answer is not in the judge's format."""
 
 
-def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
+def unknown_name(kind: str, name: str, known: Iterable[str], listed: str = "") -> InputError:
+    """`listed` stands for the choices, if they are too many to list."""
     from difflib import get_close_matches
 
     choices = list(known)
     close = get_close_matches(name.lower(), choices, n=1, cutoff=0.5)
     guess = f" Did you mean {close[0]}?" if close else ""
-    return InputError(f"there is no {kind} {quoted(name)}.{guess} The choices: {', '.join(choices)}")
+    return InputError(f"there is no {kind} {quoted(name)}.{guess} The choices: {listed or ', '.join(choices)}")
 
 
 def quoted(text: str) -> str:
     """Someone's text, made short and printable enough for a one-line message."""
     return repr(text if len(text) <= 24 else text[:20] + "...")
+
+
+def printable(text: object) -> str:
+    """A name may hold control characters, which a terminal would obey."""
+    shown = str(text)
+    return shown if shown.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shown)
+
+
+def require_type(value: object, name: str, wanted: str, *types: type) -> None:
+    """`wanted` says in words what `types` are. A bool does not pass for a number."""
+    if not isinstance(value, types) or (isinstance(value, bool) and bool not in types):
+        from reprlib import repr
+
+        raise InputError(f"{name} must be {wanted}, not the {type(value).__name__} {repr(value)}")
+
+
+def whole_number(value: Any, name: str) -> int:
+    """Of any type, NumPy's included."""
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    require_type(value, name, "a whole number", SupportsIndex)
+    return int(value)
+
+
+def describe_exit(code: int) -> str:
+    """Of a process; a negative code is the signal that ended it."""
+    from signal import strsignal
+
+    return f"was killed ({strsignal(-code)})" if code < 0 else f"ended with exit code {code}"
 
 
 def counted(number: int, noun: str) -> str:

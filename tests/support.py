@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+import warnings
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -14,7 +15,8 @@ import pytest
 import puzzlesat
 from puzzlesat import models
 from puzzlesat.encoders import solvers
-from puzzlesat.encoders.harness import catalog
+from puzzlesat.encoders.harness.encoding import find, loaded
+from puzzlesat.encoders.harness.settings import resolved
 from puzzlesat.models.io.reading import read_instance
 
 ROOT = Path(__file__).parent.parent
@@ -68,12 +70,14 @@ def alive(process):
     return False
 
 
-def inline(puzzle, instance, encoding, solver=None, bound=None):
-    """An encoding's answer, replayed, without the cost of a process."""
-    rules, module = models.load(puzzle), catalog.load(puzzle, catalog.find(puzzle, encoding))
-    ask = puzzlesat.Ask(solvers.connect(solver or catalog.default_solver(module)), bound)
-    ask.rule_out(rules.least_size(instance) - 1)
-    answer = module.solve(instance, ask)
+def inline(puzzle, instance, encoding, solver=None, bound=None, **settings):
+    """An encoding's answer, replayed, without the cost of a process, and with its arguments checked."""
+    rules = models.load(puzzle)
+    with loaded(puzzle, find(puzzle, encoding)) as chosen, warnings.catch_warnings(action="error"):
+        solver, settings = solver or chosen.solver, resolved(settings, chosen)
+        ask = puzzlesat.Ask(solvers.connect(solver, methods=settings.methods), bound, takes_integers=solver == "cpsat")
+        ask.rule_out(rules.least_size(instance) - 1)
+        answer = chosen.solve(instance, ask, **settings.parameters)
     rules.replay(instance, answer)
     return answer
 

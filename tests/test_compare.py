@@ -64,7 +64,7 @@ def test_a_failure_costs_only_its_own_rows():
     done = cli("compare", "pyramid", "cases", "missing.in", *encodings, *options)
     results = json.loads(done.stdout)
     statuses = [row["status"] for row in results["rows"]]
-    assert done.returncode == 0 and statuses[::2] == ["solved", "unsupported", "crashed", "memout", *["unreadable"] * 8]
+    assert done.returncode == 0 and statuses[::2] == ["solved", "solved", "crashed", "memout", *["unreadable"] * 8]
     assert results["settings"]["seeds"] == [0, 1] and "ortools" in results["environment"]["versions"]
 
 

@@ -5,8 +5,8 @@ import re
 import subprocess
 from pathlib import Path
 
+import drup
 import pytest
-from dratify import check_proof, parse_dimacs
 from pysat.formula import CNF
 from pysat.solvers import Solver
 
@@ -194,8 +194,8 @@ def proofs(folder):
 
 
 def refutes(formula, proof):
-    checked = check_proof(parse_dimacs(formula), proof)
-    return checked.ok and checked.reached_empty
+    bare = "".join(line for line in formula.splitlines(keepends=True) if not line.startswith("c"))
+    return drup.check_proof_from_strings(bare, proof).outcome == drup.Outcome.VALID
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from puzzlesat import GaveUp, Impossible, generate, solve
 from puzzlesat.encoders.pyramid import ENCODINGS
-from puzzlesat.encoders.solvers import sat
+from puzzlesat.encoders.solvers import sat, steering
 from puzzlesat.models.pyramid.generator import REPAINTS
 from puzzlesat.models.pyramid.net import FACE_OF
 from puzzlesat.models.pyramid.rules import SOLVED, TURNS, apply, strays
@@ -56,7 +56,7 @@ def test_the_perimeters_lose_no_plan(repaint):
 
 def test_a_deep_plan_is_found_by_a_solver_that_forgets(monkeypatch):
     monkeypatch.setattr(sat, "_MANY_CUBES", 5)
-    monkeypatch.setattr(sat, "_CONFLICTS_REMEMBERED", 200)
+    monkeypatch.setattr(steering, "_CONFLICTS_REMEMBERED", 200)
     assert len(inline("pyramid", pyramid(10), "perimeter")) == 10
 
 

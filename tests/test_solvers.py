@@ -43,7 +43,6 @@ def test_a_clause_encoding_runs_on_outside_programs(puzzle, encoding, command):
         ("print('s SATISFIABLE\\nv 1 -2 0')", "leaves clause"),
         ("print('s SATISFIABLE')", "no model"),
         ("print('hello')", "no verdict"),
-        ("print('s UNKNOWN')", "without deciding"),
         ("print('s UNSATISFIABLE'); raise SystemExit(10)", "exit code was 10"),
         ("import os; print('s UNSATISFIABLE', flush=True); os.kill(os.getpid(), 9)", "was killed"),
     ],
@@ -61,7 +60,6 @@ def test_a_command_runs_without_a_shell():
 @pytest.mark.parametrize(
     ("options", "advice"),
     [
-        ({"solver": "glucose42"}, "--solver cpsat.*grid-cuts"),
         ({"solver": "kisat404"}, "Did you mean kissat404"),
         ({"encoding": "grid_cut"}, "Did you mean grid-cuts"),
         ({"encoding": "sweep"}, "encodes xiangqi"),

@@ -64,7 +64,7 @@ def test_the_least_area_and_every_impossibility_match_brute_force():
     cpsat = solvers.connect("cpsat")
     for stock in stocks((8, 10, 12, 14, 16)):
         ask, tilings = Ask(cpsat), []
-        for tiling in tilings_within(100, stock, ask):
+        for _, tiling in tilings_within(100, stock, ask):
             check(stock, tiling)
             tilings.append(tiling.box.area)
         assert min(tilings, default=None) == least_areas().get(stock), stock

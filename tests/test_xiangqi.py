@@ -105,9 +105,8 @@ def test_every_stage_of_every_order_can_be_won_by_three_pieces_from_anywhere():
             assert ways_out and all(len(guards(way, dirty)) <= 2 and way not in stranded for way in ways_out)
 
 
-def test_the_walks_alone_win_every_stage_and_keep_the_clean_cells_clean(monkeypatch):
-    monkeypatch.setattr(sweep, "HORIZON", 0)
-    sweeper, random = sweep.Sweep(minisat()), Random(0)
+def test_the_walks_alone_win_every_stage_and_keep_the_clean_cells_clean():
+    sweeper, random = sweep.Sweep(minisat(), horizon=0), Random(0)
     for order, target, dirty in stages():
         stranded = cut_off([*guards(target, dirty), target], safe_cells(target, dirty))
         others = [cell for cell in CELLS if cell != target and cell not in stranded]

@@ -1,16 +1,20 @@
 """The main job: an instance's text in, a checked answer out."""
 
-from ...models.io.reading import Notify, ignore
-from .catalog import Choice
-from .running.job import Job, Result
-from .running.supervisor import Progress, run
+import os
+from collections.abc import Mapping
+from typing import Any
 
-OPTIMAL_TIME_LIMIT = 30.0
+from ...models.errors import require_type
+from ...models.io.reading import Notify, ignore
+from .encoding import Choice
+from .running.job import Instance, Job
+from .running.result import Progress, Result, Status
+from .running.supervisor import run
 
 
 def solve(
     puzzle: str,
-    instance: str | bytes,
+    instance: Instance,
     *,
     encoding: Choice = None,
     solver: str | None = None,
@@ -18,7 +22,11 @@ def solve(
     bound: int | None = None,
     time_limit: float | None = None,
     optimal: bool = False,
-    proof: str | None = None,
+    proof: str | os.PathLike[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    workers: int = 1,
+    all_plans: bool = False,
+    in_process: bool = False,
     notify: Notify = ignore,
     progress: Progress | None = None,
 ) -> Result:
@@ -27,25 +35,16 @@ def solve(
     The options are those of the command line; `proof` names a folder. `notify` is given each note for
     the user, and `progress` the result so far, many times a second and from another thread.
     """
-    if optimal and time_limit is None:
-        time_limit = OPTIMAL_TIME_LIMIT
-    job = Job.read(
-        puzzle,
-        instance,
-        encoding,
-        notify,
-        solver=solver,
-        seed=seed,
-        bound=bound,
-        time_limit=time_limit,
-        optimal=optimal,
-    )
+    require_type(proof, "proof", "a folder's path", str, os.PathLike, type(None))
+    options = {"solver": solver, "seed": seed, "bound": bound, "time_limit": time_limit, "settings": settings}
+    manner = {"optimal": optimal, "workers": workers, "all_plans": all_plans, "in_process": in_process}
+    job = Job.read(puzzle, instance, encoding, notify, **options, **manner)
     if proof is None:
-        result = run(job, progress=progress)
+        result = run(job, notify=notify, progress=progress)
     else:
         from .exchange.proving import run_with_proofs
 
-        result = run_with_proofs(job, proof, notify, progress)
-    if result.raise_unless("solved").message:
+        result = run_with_proofs(job, os.fspath(proof), notify, progress)
+    if result.raise_unless(Status.SOLVED).message:
         notify(result.message)
     return result

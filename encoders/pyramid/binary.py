@@ -5,6 +5,7 @@ Growth: 82 variables and about 1,100 clauses a move, but several times the solvi
 Complete up to the bound, and the plan is a shortest one.
 """
 
+from collections.abc import Iterator
 from itertools import product
 
 from ...models.pyramid.net import POSITIONS
@@ -24,24 +25,28 @@ class BinaryPlanner(Planner):
         self.bit: list[dict[tuple[int, int], int]] = []
 
     def new_layer(self) -> dict[tuple[int, int], int]:
-        self.bit.append(self.formula.booleans("bit", product(POSITIONS, BITS), at=len(self.bit)))
+        self.bit.append(
+            self.formula.booleans(
+                "bit", product(POSITIONS, BITS), at=len(self.bit), legend="moves left, position, bit of its colour"
+            )
+        )
         return self.bit[-1]
 
     def add_goal(self) -> None:
         bit = self.new_layer()
-        with self.formula.rule("at the end, each face has one colour"):
+        with self.formula.rule("at the end, each face has one colour", id="solved-faces"):
             for (first, other), i in product(SAME_FACE, BITS):
                 self.formula.equal(bit[first, i], bit[other, i])
 
     def add_layer(self, depth: int) -> None:
         formula, move = self.formula, self.move[depth]
         before, after = self.new_layer(), self.bit[depth - 1]
-        with formula.rule("a move carries each bit along its permutation"):
+        with formula.rule("a move carries each bit along its permutation", id="move-effects"):
             for name, sources in self.moves.items():
                 for (position, i), bit in after.items():
                     if sources[position] != position:
                         formula.equal(before[sources[position], i], bit, when=move[name])
-        with formula.rule("a sticker that no move carries keeps its bits"):
+        with formula.rule("a sticker that no move carries keeps its bits", id="frame-axioms"):
             for (position, i), bit in after.items():
                 carried = [move[name] for name, sources in self.moves.items() if sources[position] != position]
                 formula.clause(*carried, -before[position, i], bit)
@@ -54,3 +59,7 @@ class BinaryPlanner(Planner):
 
 def solve(pyramid: Pyramid, ask: Ask) -> Plan:
     return BinaryPlanner(pyramid).shortest_plan(ask)
+
+
+def all_plans(pyramid: Pyramid, ask: Ask) -> Iterator[Plan]:
+    return BinaryPlanner(pyramid).all_shortest_plans(ask)

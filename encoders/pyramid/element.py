@@ -5,8 +5,10 @@ of the move is the index into that list.
 
 Variables: colour[r,p], from 0 to 3, is the colour at position p with r moves left; index[r] numbers the move.
 Growth: 36 element constraints a move, but several times the solving time.
-Complete up to the bound, and the plan is a shortest one. Runs on CP-SAT.
+Complete up to the bound, and the plan is a shortest one.
 """
+
+from collections.abc import Iterator
 
 from ...models.pyramid.net import POSITIONS
 from ...models.pyramid.rules import COLOURS, Plan, Pyramid
@@ -16,19 +18,21 @@ from .planning import SAME_FACE, STILL, Planner
 
 
 class ElementPlanner(Planner):
-    formula: IntegerFormula
-
     def __init__(self, pyramid: Pyramid) -> None:
         super().__init__(pyramid, IntegerFormula())
         self.colour: list[dict[int, int]] = []
 
     def new_layer(self) -> dict[int, int]:
-        self.colour.append(self.formula.integers("colour", POSITIONS, len(COLOURS) - 1, at=len(self.colour)))
+        self.colour.append(
+            self.formula.integers(
+                "colour", POSITIONS, len(COLOURS) - 1, at=len(self.colour), legend="moves left, position"
+            )
+        )
         return self.colour[-1]
 
     def add_goal(self) -> None:
         colour = self.new_layer()
-        with self.formula.rule("at the end, each face has one colour"):
+        with self.formula.rule("at the end, each face has one colour", id="solved-faces"):
             for first, other in SAME_FACE:
                 self.formula.equation([(1, colour[first]), (-1, colour[other])], 0)
 
@@ -36,16 +40,16 @@ class ElementPlanner(Planner):
         formula = self.formula
         before, after = self.new_layer(), self.colour[depth - 1]
         permutations = [*self.moves.values(), STILL]
-        index = formula.integer("index", len(permutations) - 1, at=depth)
-        with formula.rule("the index numbers the chosen move"):
+        index = formula.integer("index", len(permutations) - 1, at=depth, legend="moves left")
+        with formula.rule("the index numbers the chosen move", id="move-index"):
             formula.equation([(-1, index), *enumerate(self.move[depth].values())], 0)
-        with formula.rule("a sticker takes the colour that the indexed move brings"):
+        with formula.rule("a sticker takes the colour that the indexed move brings", id="move-effects"):
             for position in POSITIONS:
                 formula.element(index, [before[sources[position]] for sources in permutations], after[position])
 
     def start(self, depth: int) -> list[int]:
-        starts_here = self.formula.boolean("start", at=depth)
-        with self.formula.rule("the first layer is the given pyramid"):
+        starts_here = self.formula.boolean("start", at=depth, legend="moves left")
+        with self.formula.rule("the first layer is the given pyramid", id="given-start"):
             for position, name in enumerate(self.pyramid.colours):
                 self.formula.equation([(1, self.colour[depth][position])], COLOURS.index(name), when=starts_here)
         return [starts_here]
@@ -53,3 +57,7 @@ class ElementPlanner(Planner):
 
 def solve(pyramid: Pyramid, ask: Ask) -> Plan:
     return ElementPlanner(pyramid).shortest_plan(ask)
+
+
+def all_plans(pyramid: Pyramid, ask: Ask) -> Iterator[Plan]:
+    return ElementPlanner(pyramid).all_shortest_plans(ask)

@@ -5,6 +5,7 @@ Growth: 154 variables and about 1,700 clauses a move, but several times the solv
 Complete up to the bound, and the plan is a shortest one.
 """
 
+from collections.abc import Iterator
 from itertools import product
 
 from ...models.pyramid.net import POSITIONS
@@ -22,8 +23,10 @@ class OneHotPlanner(Planner):
         self.colour: list[dict[tuple[int, str], int]] = []
 
     def new_layer(self) -> dict[tuple[int, str], int]:
-        colour = self.formula.booleans("colour", product(POSITIONS, COLOURS), at=len(self.colour))
-        with self.formula.rule("a sticker has exactly one colour"):
+        colour = self.formula.booleans(
+            "colour", product(POSITIONS, COLOURS), at=len(self.colour), legend="moves left, position, colour"
+        )
+        with self.formula.rule("a sticker has exactly one colour", id="one-colour"):
             for position in POSITIONS:
                 self.formula.exactly(1, [colour[position, name] for name in COLOURS])
         self.colour.append(colour)
@@ -31,13 +34,13 @@ class OneHotPlanner(Planner):
 
     def add_goal(self) -> None:
         colour = self.new_layer()
-        with self.formula.rule("at the end, each face has one colour"):
+        with self.formula.rule("at the end, each face has one colour", id="solved-faces"):
             for (first, other), name in product(SAME_FACE, COLOURS):
                 self.formula.equal(colour[first, name], colour[other, name])
 
     def add_layer(self, depth: int) -> None:
         before, after = self.new_layer(), self.colour[depth - 1]
-        with self.formula.rule("a move carries each colour along its permutation"):
+        with self.formula.rule("a move carries each colour along its permutation", id="move-effects"):
             for move, sources in {**self.moves, WAIT: STILL}.items():
                 for (position, name), arrived in after.items():
                     self.formula.clause(-self.move[depth][move], -before[sources[position], name], arrived)
@@ -48,3 +51,7 @@ class OneHotPlanner(Planner):
 
 def solve(pyramid: Pyramid, ask: Ask) -> Plan:
     return OneHotPlanner(pyramid).shortest_plan(ask)
+
+
+def all_plans(pyramid: Pyramid, ask: Ask) -> Iterator[Plan]:
+    return OneHotPlanner(pyramid).all_shortest_plans(ask)

@@ -1,12 +1,15 @@
 """The built-in encodings prove their plans shortest as they go. This serves a user's that does not."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
+from ...models.errors import GaveUp
 from ...models.pyramid.rules import Plan, Pyramid
 from ..ask import Ask
 from .perimeter import solve
 
 
-def improve(pyramid: Pyramid, best: Plan, ask: Ask) -> Iterator[Plan]:
-    ask.bound = len(best)
-    yield solve(pyramid, ask)
+def improve(pyramid: Pyramid, best: Plan, ask: Ask) -> Iterator[tuple[str, Plan]]:
+    ask.bound = len(best) - 1
+    with suppress(GaveUp):  # nothing is shorter
+        yield "perimeter", solve(pyramid, ask)

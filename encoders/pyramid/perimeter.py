@@ -11,8 +11,9 @@ Growth: about 36,000 clauses at depth 9; table and search each grow sevenfold ev
 Complete up to the bound, and the plan is a shortest one.
 """
 
-from collections.abc import Sequence
-from itertools import combinations, pairwise, product
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
+from typing import Annotated
 
 from ...models.pyramid.rules import Plan, Pyramid
 from ..ask import Ask
@@ -30,40 +31,62 @@ LEAF_ROWS = 48
 FREE_MOVES = 3  # before the perimeter; with more, the solver loses its way without cases
 
 
+Radius = Annotated[int, range(8)]
+Rows = Annotated[int, range(1, 10**7)]
+Moves = Annotated[int, range(100)]
+
+
 class PerimeterPlanner(BinaryPlanner):
-    radius = 0
+    def __init__(
+        self, pyramid: Pyramid, radius: int = 7, leaf_rows: int = LEAF_ROWS, free_moves: int = FREE_MOVES
+    ) -> None:
+        super().__init__(pyramid)
+        self.leaf_rows, self.free_moves = leaf_rows, free_moves
+        within = {depth: perimeter for depth, perimeter in PERIMETERS.items() if perimeter[0] <= radius}
+        self.perimeters = within or ({radius + 1: (radius, len(table.GROUPS))} if radius else {})
+        self.radius = 0  # of the widest so far
 
     def add_layer(self, depth: int) -> None:
         super().add_layer(depth)
-        if depth in PERIMETERS:
-            self.radius, breadth = PERIMETERS[depth]
+        if depth in self.perimeters:
+            self.radius, breadth = self.perimeters[depth]
             groups = table.GROUPS[:breadth]
             look = [self._define_looks(number, group) for number, group in enumerate(groups)]
             rows = table.looks(table.colourings(self.moves, set(self.wasteful), self.radius), groups)
-            with self.formula.rule(f"with {self.radius} moves left, the looks are in the precomputed table"):
+            with self.formula.rule(
+                f"with {self.radius} moves left, the looks are in the precomputed table",
+                id="pattern-table",
+                kind="implied",
+            ):
                 self._require_row(look, rows)
 
     def cases(self, depth: int) -> list[list[int]]:
-        wasteful = set(self.wasteful)
-        openings = product(self.moves, repeat=max(0, depth - self.radius - FREE_MOVES))
-        return [
-            [self.move[depth - played][name] for played, name in enumerate(opening)]
-            for opening in openings
-            if wasteful.isdisjoint(pairwise(opening))
-        ]
+        return self.openings(depth, depth - self.radius - self.free_moves)
 
     def _define_looks(self, number: int, group: Sequence[int]) -> list[int]:
         formula, bit = self.formula, self.bit[self.radius]
-        same = formula.booleans("same", combinations(group, 2), at=(self.radius, number))
-        with formula.rule("two stickers are the same colour when both bits agree"):
+        same = formula.booleans(
+            "same",
+            combinations(group, 2),
+            at=(self.radius, number),
+            legend="moves left, group, position, other position",
+        )
+        with formula.rule("two stickers are the same colour when both bits agree", id="same-colour", kind="implied"):
             for (p, q), alike in same.items():
                 for i in BITS:
                     formula.equal(bit[p, i], bit[q, i], when=alike)
                 for low, high in product((1, -1), repeat=2):
                     formula.clause(alike, low * bit[p, 0], low * bit[q, 0], high * bit[p, 1], high * bit[q, 1])
-        look = formula.booleans("look", table.LOOKS, at=(self.radius, number))
+        look = formula.booleans(
+            "look",
+            table.LOOKS,
+            at=(self.radius, number),
+            legend="moves left, group, and for each of its stickers the first one of that colour",
+        )
         waiting = self.move[self.radius][WAIT]  # a plan that has not begun is bound by no table
-        with formula.rule("a group's look says which of its stickers are the same colour"):
+        with formula.rule(
+            "a group's look says which of its stickers are the same colour", id="group-look", kind="implied"
+        ):
             for firsts, seen in look.items():
                 facts = [
                     same[group[i], group[j]] if firsts[j] == i else -same[group[i], group[j]]
@@ -82,7 +105,7 @@ class PerimeterPlanner(BinaryPlanner):
         def restrict(unless: tuple[int, ...], start: int, stop: int) -> None:
             level = len(unless)
             # A small node lists each remaining group's looks, not their combinations: weaker, and far shorter.
-            is_leaf = stop - start <= LEAF_ROWS or level == len(look) - 1
+            is_leaf = stop - start <= self.leaf_rows or level == len(look) - 1
             for group in range(level, len(look) if is_leaf else level + 1):
                 add((*unless, *map(literal_of[group], set(columns[group][start:stop]))))
             while not is_leaf and start < stop:
@@ -98,5 +121,11 @@ class PerimeterPlanner(BinaryPlanner):
                 add((-seen,))
 
 
-def solve(pyramid: Pyramid, ask: Ask) -> Plan:
-    return PerimeterPlanner(pyramid).shortest_plan(ask)
+def solve(
+    pyramid: Pyramid, ask: Ask, *, radius: Radius = 7, leaf_rows: Rows = LEAF_ROWS, free_moves: Moves = FREE_MOVES
+) -> Plan:
+    return PerimeterPlanner(pyramid, radius, leaf_rows, free_moves).shortest_plan(ask)
+
+
+def all_plans(pyramid: Pyramid, ask: Ask, **parameters: int) -> Iterator[Plan]:
+    return PerimeterPlanner(pyramid, **parameters).all_shortest_plans(ask)

@@ -1,15 +1,13 @@
 """Formulas, the solvers that answer questions about them, and export formats. Nothing here knows a puzzle."""
 
-from collections.abc import Sequence
+from typing import Any
 
-from ...models.errors import SolverFailed, Unsupported, unknown_name
-from .constraints import Clause
-from .formula import Formula
-from .question import Oracle, Question, Reply
+from ...models.errors import SolverFailed, unknown_name
+from .backend import Backend, Setup
 
 CPSAT, COMMAND = "cpsat", "cmd:"
 SOLVERS = {
-    CPSAT: "OR-Tools CP-SAT on one worker; the only one for integers and circuits",
+    CPSAT: "OR-Tools CP-SAT; it takes every constraint as it is stated",
     "cadical153": "CaDiCaL 1.5.3",
     "cadical195": "CaDiCaL 1.9.5",
     "cadical300": "CaDiCaL 3.0.0",
@@ -17,7 +15,7 @@ SOLVERS = {
     "glucose4": "Glucose 4.1",
     "glucose42": "Glucose 4.2.1",
     "kissat404": "Kissat 4.0.4; starts afresh for each question",
-    "lingeling": "Lingeling",
+    "lingeling": "Lingeling; keeps no budget of conflicts",
     "maplechrono": "MapleLCMDistChronoBT",
     "maplecm": "MapleCM",
     "maplesat": "MapleCOMSPS_LRB",
@@ -35,44 +33,24 @@ def require_known(name: str) -> None:
         raise unknown_name("solver", name, [*SOLVERS, f"{COMMAND}COMMAND"])
 
 
-def require_clauses(formula: Formula, consumer: str, instead: str = f"--solver {CPSAT}") -> None:
-    if not formula.only_clauses:
-        raise Unsupported(f"{consumer} takes only clauses, but this encoding uses integers or circuits. Use {instead}")
-
-
-def connect(name: str, seed: int = 0, scratch: str | None = None) -> Oracle:
-    """The named solver, imported only now. An outside program keeps its files in the folder `scratch`."""
+def connect(name: str, seed: int = 0, **setup: Any) -> Backend:
+    """The named solver, imported only now. `setup` has the other fields of a Setup."""
+    require_known(name)
     try:
-        solver = _load(name, seed, scratch)
+        return _load(name, Setup(seed, **setup))
     except ImportError as error:
         raise SolverFailed(f"the solver {name} could not be imported: {error}") from None
 
-    def answer(question: Question) -> Reply:
-        if name != CPSAT:
-            require_clauses(question.formula, name)
-        return solver(question)
 
-    return answer
-
-
-def _load(name: str, seed: int, scratch: str | None) -> Oracle:
+def _load(name: str, setup: Setup) -> Backend:
     if name == CPSAT:
         from .cpsat import CpSatSolver
 
-        return CpSatSolver(seed)
+        return CpSatSolver(setup)
     if name.startswith(COMMAND):
         from .command import CommandSolver
 
-        return CommandSolver(name.removeprefix(COMMAND), seed, scratch)
+        return CommandSolver(name.removeprefix(COMMAND), setup)
     from .sat import SatSolver
 
-    return SatSolver(name, seed)
-
-
-def shuffled(clauses: Sequence[Clause], seed: int) -> Sequence[Clause]:
-    """Not every SAT solver takes a seed, but each searches differently given the clauses in another order."""
-    if seed == 0:
-        return clauses
-    from random import Random
-
-    return Random(seed).sample(clauses, len(clauses))
+    return SatSolver(name, setup)

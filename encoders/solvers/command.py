@@ -6,71 +6,95 @@ input too. A program that writes its result to a file is given one as {output}.
 
 import os
 import shlex
-import signal
-import subprocess
 from contextlib import suppress
+from subprocess import Popen, TimeoutExpired
 from tempfile import TemporaryDirectory
 
-from ...models.errors import InputError, SolverFailed, quoted
-from . import shuffled
-from .formats import dimacs
-from .question import Question, Reply
+from ...models.errors import InputError, SolverFailed, describe_exit, quoted
+from .backend import Setup
+from .clausal import ClauseSolver
+from .formats import dimacs, results
+from .lowering.cnf import Query
+from .question import Outcome, Reply
 
 _INPUT, _OUTPUT = "{input}", "{output}"
-_ORDERLY_EXITS = {0: None, 10: "sat", 20: "unsat"}
+_EXITS_OF_A_REFUTATION = (0, 20)
+_TICK = 0.05  # seconds between looks at how much it has printed
 
 
 def parse(command: str) -> list[str]:
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if os.name == "nt" or ":\\" in command:  # a Windows path, whose backslashes escape nothing
+        lexer.escape = ""
     try:
-        words = shlex.split(command)
+        words = [_INPUT if word == "{}" else word for word in lexer]
     except ValueError as error:
         raise InputError(f"the solver's command {quoted(command)} cannot be read: {str(error).lower()}") from None
     if not words:
         raise InputError("cmd: needs a command after it, as in 'cmd:cadical -q'")
-    words = [_INPUT if word == "{}" else word for word in words]
     return words if any(_INPUT in word for word in words) else [*words, _INPUT]
 
 
-class CommandSolver:
-    def __init__(self, command: str, seed: int, scratch: str | None) -> None:
-        self._words, self._seed, self._scratch = parse(command), seed, scratch
+class CommandSolver(ClauseSolver):
+    def __init__(self, command: str, setup: Setup) -> None:
+        self._words = parse(command)
+        super().__init__(self._words[0], setup)
 
-    def __call__(self, question: Question) -> Reply:
-        cnf = dimacs.Cnf.of(question)
-        cnf = cnf._replace(clauses=shuffled(cnf.clauses, self._seed))
-        with TemporaryDirectory(dir=self._scratch) as folder:
+    def decide(self, query: Query) -> Reply:
+        self.note_unkept_budget(query)
+        problem = dimacs.Problem(query.cnf.variables, list(self.shuffled(query.standalone_blocks())))
+        with TemporaryDirectory(dir=self.setup.scratch, ignore_cleanup_errors=True) as folder:
             formula = os.path.join(folder, "question.cnf")
             with open(formula, "w") as file:
-                file.write(cnf.text())
-            reply = self._run(cnf, formula)
-            if reply == Reply("sat") and not any(_OUTPUT in word for word in self._words):
+                file.writelines(problem.lines())
+            reply = self._run(problem, formula)
+            if reply == Reply(Outcome.SAT) and not any(_OUTPUT in word for word in self._words):
                 self._words.append(_OUTPUT)  # MiniSat gives a model only to a file named after the formula
-                reply = self._run(cnf, formula)
-        if reply == Reply("sat"):
-            raise SolverFailed(f"{self._words[0]} said satisfiable, but gave no model")
+                with suppress(SolverFailed):
+                    reply = self._run(problem, formula)
+        if reply == Reply(Outcome.SAT):
+            raise SolverFailed(f"{self.name} said satisfiable, but gave no model")
         return reply
 
-    def _run(self, cnf: dimacs.Cnf, formula: str) -> Reply:
-        program, result = self._words[0], formula + ".result"
+    def _run(self, problem: dimacs.Problem, formula: str) -> Reply:
+        code, printed, complaints = self._execute(formula)
+        last_words = "".join(f": {line[:150]}" for line in complaints.strip()[-1000:].splitlines()[-1:])
+        try:
+            reply = results.read(printed, problem) if code >= 0 else None
+        except InputError as error:
+            raise SolverFailed(f"{self.name} gave a wrong result: {error}") from None
+        if reply is None:
+            raise SolverFailed(f"{self.name} {describe_exit(code) if code else 'printed no verdict'}{last_words}")
+        # Solvers differ in their codes for a limit of their own, and for the end of a list of models.
+        # A verified model needs no code to bear it out, but a refutation does.
+        if reply.verdict is Outcome.UNSAT and code not in _EXITS_OF_A_REFUTATION:
+            raise SolverFailed(f"{self.name} printed {reply.verdict}, but its exit code was {code}{last_words}")
+        return reply
+
+    def _execute(self, formula: str) -> tuple[int, str, str]:
+        """Its exit code, result and errors. They go to files, since what it leaves running could hold a pipe open."""
+        out, result, err = paths = [f"{formula}.{suffix}" for suffix in ("out", "result", "err")]
         words = [word.replace(_INPUT, formula).replace(_OUTPUT, result) for word in self._words]
         try:
-            with open(formula) as given:
-                ended = subprocess.run(words, stdin=given, capture_output=True, text=True, errors="replace")
+            with open(formula) as stdin, open(out, "wb") as stdout, open(err, "wb") as stderr:
+                process = Popen(words, stdin=stdin, stdout=stdout, stderr=stderr)
         except OSError as error:
-            raise InputError(f"cannot run the solver {program}: {str(error.strerror).lower()}") from None
-        code, printed = ended.returncode, ended.stdout
-        last_words = "".join(f": {line[:150]}" for line in ended.stderr.strip().splitlines()[-1:])
-        if code not in _ORDERLY_EXITS:
-            how = f"was killed ({signal.strsignal(-code)})" if code < 0 else f"ended with exit code {code}"
-            raise SolverFailed(f"{program} {how}{last_words}")
-        with suppress(FileNotFoundError), open(result, errors="replace") as file:
-            printed += "\n" + file.read()
+            raise InputError(f"cannot run the solver {self.name}: {str(error.strerror).lower()}") from None
         try:
-            reply = dimacs.read_result(printed, cnf)
-        except InputError as error:
-            raise SolverFailed(f"{program} gave a wrong result: {error}") from None
-        if reply is None:
-            raise SolverFailed(f"{program} printed no verdict{last_words}")
-        if _ORDERLY_EXITS[code] not in (None, reply.verdict):
-            raise SolverFailed(f"{program} printed {reply.verdict}, but its exit code was {code}")
-        return reply
+            while True:
+                with suppress(TimeoutExpired):
+                    process.wait(_TICK)
+                if sum(os.path.getsize(path) for path in paths if os.path.isfile(path)) > results.LIMIT:
+                    raise SolverFailed(f"{self.name} printed over {results.LIMIT >> 20} MB, the limit for a result")
+                if process.returncode is not None:
+                    return process.returncode, f"{_text(out)}\n{_text(result)}", _text(err)
+        finally:
+            process.kill()
+
+
+def _text(path: str) -> str:
+    if not os.path.isfile(path):
+        return ""
+    with open(path, errors="replace") as file:
+        return file.read(results.LIMIT)

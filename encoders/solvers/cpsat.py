@@ -4,45 +4,97 @@ It calls cp_model_helper, which is internal to OR-Tools: the public cp_model imp
 alone takes more time and memory than the Tris judge allows. No other file touches the helper.
 """
 
+from collections.abc import Mapping
+from math import ceil
+from typing import Any
+
 from ortools.sat.python import cp_model_helper as helper
 
-from ...models.errors import SolverFailed
+from ...models.errors import InputError, SolverFailed, quoted, unknown_name
+from .assignment import Assignment
+from .backend import Backend, Setup
 from .formats.proto import model_text
-from .formula import Assignment
-from .question import Question, Reply
+from .formula import size_of
+from .question import Outcome, Question, Reply
 
-# One worker keeps the answer the same from run to run. Unless told not to, CP-SAT keeps Ctrl-C for good.
-_PARAMETERS = "num_workers: 1 catch_sigint_signal: false"
 # Under this many variables, simplifying a model takes longer than solving it.
 _SMALL = 400
-_WITHOUT_SIMPLIFYING = "cp_model_presolve: false cp_model_probing_level: 0 symmetry_level: 0"
+_WITHOUT_SIMPLIFYING = {"cp_model_presolve": "false", "cp_model_probing_level": 0, "symmetry_level": 0}
 
 
-class CpSatSolver:
-    def __init__(self, seed: int) -> None:
-        self._seed = seed
+class CpSatSolver(Backend):
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+
+    def prepare(self, question: Question) -> tuple[int, int]:
+        return question.formula.variables, sum(size_of(statement.content) for statement in question.statements())
 
     def __call__(self, question: Question) -> Reply:
-        model, parameters, solver = helper.CpModelProto(), helper.SatParameters(), helper.SolveWrapper()
-        if not (model.parse_text_format(model_text(question)) and parameters.parse_text_format(self._tune(question))):
-            raise SolverFailed("CP-SAT could not read the model")
-        solver.set_parameters(parameters)
-        response = solver.solve(model)  # type: ignore[no-untyped-call]
+        response = _solve(model_text(question), self._tuned(question) | dict(self._setup.cpsat))
+        conflicts = response.num_conflicts
         match response.status:
-            case helper.CpSolverStatus.OPTIMAL:
-                return Reply("sat", Assignment(list(response.solution)), response.num_conflicts)
+            # A gap limit among the user's parameters makes CP-SAT call a near miss optimal.
+            case helper.CpSolverStatus.OPTIMAL if response.objective_value - response.best_objective_bound < 1:
+                return Reply(Outcome.SAT, Assignment(list(response.solution)), conflicts)
             case helper.CpSolverStatus.INFEASIBLE:
-                return Reply("unsat", None, response.num_conflicts)
+                return Reply(Outcome.UNSAT, None, conflicts)
             case helper.CpSolverStatus.MODEL_INVALID:
-                raise SolverFailed(f"CP-SAT refused the model: {response.solution_info[:200]}")
-        return Reply("unknown", None, response.num_conflicts)
+                raise SolverFailed(f"CP-SAT refused the model: {' '.join(response.solution_info.split())[:200]}")
+        return Reply(Outcome.UNKNOWN, None, conflicts, _least(question, response))
 
-    def _tune(self, question: Question) -> str:
-        settings = [_PARAMETERS, f"random_seed: {self._seed}"]
+    def _tuned(self, question: Question) -> dict[str, object]:
+        formula, setup = question.formula, self._setup
+        # Unless told not to, CP-SAT keeps Ctrl-C for good.
+        parameters: dict[str, object] = {"random_seed": setup.seed, "catch_sigint_signal": "false"}
+        if "num_search_workers" not in setup.cpsat:  # its older name, which may not stand beside it
+            parameters["num_workers"] = setup.workers
+        if formula.only_clauses:
+            parameters |= _WITHOUT_SIMPLIFYING | {"linearization_level": 0}
+        elif formula.variables < _SMALL:
+            parameters |= _WITHOUT_SIMPLIFYING
         if question.budget is not None:
-            settings.append(f"max_number_of_conflicts: {question.budget}")
-        if question.formula.only_clauses:
-            settings += [_WITHOUT_SIMPLIFYING, "linearization_level: 0"]
-        elif question.formula.variables < _SMALL:
-            settings.append(_WITHOUT_SIMPLIFYING)
-        return " ".join(settings)
+            parameters["max_number_of_conflicts"] = question.budget
+            if formula.objective:  # what is wanted is a bound, and that comes from the linear relaxation
+                parameters["linearization_level"] = 2
+        return parameters
+
+
+def require_parameter(name: str, value: str) -> None:
+    from google.protobuf import text_format
+    from ortools.sat.sat_parameters_pb2 import SatParameters
+
+    fields = SatParameters.DESCRIPTOR.fields_by_name
+    if name not in fields:
+        raise unknown_name("CP-SAT parameter", name, fields, listed="those of OR-Tools' sat_parameters.proto")
+    try:
+        if len(text_format.Parse(f"{name}: {value}", SatParameters()).ListFields()) > 1:
+            raise text_format.ParseError
+    except text_format.ParseError:
+        field = fields[name]
+        kinds = {field.CPPTYPE_BOOL: "true or false", field.CPPTYPE_DOUBLE: "a number", field.CPPTYPE_STRING: "quoted"}
+        wanted = ", ".join(field.enum_type.values_by_name) if field.enum_type else kinds.get(field.cpp_type)
+        raise InputError(f"cpsat.{name} cannot be {quoted(value)}. The choices: {wanted or 'a whole number'}") from None
+    response = _solve("", {name: value} | {"catch_sigint_signal": "false", "log_search_progress": "false"})
+    if response.status == helper.CpSolverStatus.MODEL_INVALID:
+        raise InputError(f"cpsat.{name} cannot be {quoted(value)}: {response.solution_info}")
+
+
+def _solve(model_source: str, settings: Mapping[str, object]) -> Any:
+    model, parameters, solver = helper.CpModelProto(), helper.SatParameters(), helper.SolveWrapper()
+    listed = " ".join(f"{name}: {value}" for name, value in settings.items())
+    if not (model.parse_text_format(model_source) and parameters.parse_text_format(listed)):
+        raise SolverFailed("CP-SAT could not read the model")
+    solver.set_parameters(parameters)
+    return solver.solve(model)  # type: ignore[no-untyped-call]
+
+
+def _least(question: Question, response: Any) -> int | None:
+    formula = question.formula
+    if not formula.objective:
+        return None
+    by_domains = formula.offset + sum(
+        min(0, factor * formula.domains.get(variable, (1,))[-1]) for variable, factor in formula.objective.items()
+    )
+    # A search that stopped before it had a bound leaves the field at 0.
+    proved = response.best_objective_bound
+    return max(by_domains, ceil(proved - 1e-6)) if proved or response.solution else by_domains

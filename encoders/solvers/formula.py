@@ -1,147 +1,274 @@
-"""Formulas of clauses, with named variables and named rules. They run on every solver.
+"""A formula: named variables, and the constraints stated over them, each under its rule.
 
 A variable is a number from 1, and `-variable` is its negation, as in DIMACS. A formula only grows,
 so a solver can keep what it has learnt from one question to the next.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import combinations, count, pairwise
-from math import comb
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, cast
 
-from .constraints import Clause, Constraint, Relation
+from . import arguments
+from .assignment import Assignment, Key
+from .constraints import (
+    Bulk,
+    Circuit,
+    Clause,
+    Clauses,
+    Constraint,
+    Count,
+    Element,
+    Linear,
+    Relation,
+    Terms,
+    collected,
+    ones,
+)
+from .families import Family
+from .rules import UNNAMED_RULE, Kind, Rule, id_from
 
-Key = TypeVar("Key", bound=Hashable)
-
-UNNAMED_RULE = "constraints outside any rule"
-_MOST_DIRECT_CLAUSES = 64
+__all__ = ["Assignment", "Formula", "Key"]
 
 
-class Family(NamedTuple):
-    """Variables made together. The one for `key` is called name[at,key]."""
+class Mark(NamedTuple):
+    """How far a formula had grown at some moment."""
 
-    name: str
-    at: object
-    keys: Sequence[object]
+    statements: int = 0
+    clauses: int = 0
+    families: int = 0
+    variables: int = 0
+
+
+class Statement(NamedTuple):
+    rule: Rule
+    content: Relation | Clauses
+    mark: Mark  # with this content stated
 
 
 class Formula:
-    only_clauses = True
+    only_clauses = True  # and counts, which became clauses at once in release 1.0.0
 
     def __init__(self) -> None:
         self.variables = 0
         self.families: list[Family] = []
-        self.clauses: list[Clause] = []
-        self.rule_starts: list[tuple[str, int]] = [(UNNAMED_RULE, 0)]  # where each rule's clauses begin
-        # Only an IntegerFormula fills these.
         self.domains: dict[int, range] = {}  # of the variables that are not Boolean
-        self.relations: list[tuple[str, Relation]] = []  # each with its rule
+        self.rules = {UNNAMED_RULE.sentence: UNNAMED_RULE}  # by sentence
         self.objective: dict[int, int] = {}  # coefficients by variable
+        self.offset = 0  # the objective's constant
+        self.clauses: list[Clause] = []  # the plain ones, which are most; `statements` places them among the rest
+        self._log: list[Statement] = []
+        self._rule = UNNAMED_RULE
+        self._read = arguments.reader(self)
 
-    def booleans(self, name: str, keys: Iterable[Key], at: object = ()) -> dict[Key, int]:
-        """One new variable for each key. `at` goes before the key in its name: a step, say."""
-        family = dict(zip(dict.fromkeys(keys), count(self.variables + 1)))
-        self.families.append(Family(name, at, list(family)))
-        self.variables += len(family)
+    def __repr__(self) -> str:
+        rules = len(self.rules_used())
+        return f"<Formula: {self.variables:,} variables, {self.constraints:,} constraints, {rules:,} rules>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_read"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._read = arguments.reader(self)  # each copy has its own
+
+    def _repr_html_(self) -> str:
+        from .formats.overview import overview_html
+
+        return overview_html(self)
+
+    # Variables
+
+    def booleans(self, name: str, keys: Iterable[Key], at: object = (), *, legend: str = "") -> dict[Key, int]:
+        """One new variable for each key. `at` goes before the key in its name, and `legend` says what both mean."""
+        family = Family(name, at, distinct := self._read.keys(name, keys), self.variables + 1, legend)
+        self.families.append(family)
+        self.variables += len(distinct)
+        return dict(zip(distinct, self._read.made(family.variables), strict=True))
+
+    def boolean(self, name: str, at: object = (), *, legend: str = "") -> int:
+        return self.booleans(name, [()], at, legend=legend)[()]
+
+    def integers(
+        self, name: str, keys: Iterable[Key], most: int, at: object = (), *, legend: str = ""
+    ) -> dict[Key, int]:
+        """One new variable for each key, from 0 to `most`."""
+        domain = range(self._read.size(most, "an integer's largest value") + 1)
+        family = self.booleans(name, keys, at, legend=legend)
+        self.domains |= dict.fromkeys(self.families[-1].variables, domain)
+        self.only_clauses = False
         return family
 
-    def boolean(self, name: str, at: object = ()) -> int:
-        return self.booleans(name, [()], at)[()]
+    def integer(self, name: str, most: int, at: object = (), *, legend: str = "") -> int:
+        return self.integers(name, [()], most, at, legend=legend)[()]
+
+    # Constraints
 
     @contextmanager
-    def rule(self, name: str) -> Iterator[None]:
-        """Names the constraints added inside it."""
-        outer = self.current_rule
-        self.rule_starts.append((name, len(self.clauses)))
-        yield
-        self.rule_starts.append((outer, len(self.clauses)))
-
-    @property
-    def current_rule(self) -> str:
-        return self.rule_starts[-1][0]
-
-    @property
-    def constraints(self) -> int:
-        return len(self.clauses) + len(self.relations)
+    def rule(self, name: str, *, id: str | None = None, kind: str = Kind.PUZZLE) -> Iterator[None]:
+        """Names the constraints stated inside it. `kind` is "puzzle", "implied" or "symmetry"."""
+        self._read.rule(name, id, kind)
+        if name not in self.rules:
+            self.rules[name] = Rule(name, id or self._unused_id(id_from(name)), Kind(kind))
+        outer = self._enter(self.rules[name])
+        try:
+            yield
+        finally:
+            self._enter(outer)
 
     def clause(self, *literals: int) -> None:
         """At least one of the literals holds."""
-        self.clauses.append(literals)
+        self.clauses.append(self._read.literals(literals))
 
     def extend(self, clauses: Iterable[Clause]) -> None:
-        self.clauses.extend(clauses)
+        if isinstance(clauses, Bulk):
+            self._state(clauses)
+        else:
+            self.clauses.extend(self._read.clauses(clauses))
 
     def equal(self, first: int, second: int, when: int | None = None) -> None:
-        unless = () if when is None else (-when,)
+        unless = () if when is None else (-self._read.literal(when),)
+        first, second = self._read.literals((first, second))
         self.clauses += (*unless, -first, second), (*unless, first, -second)
 
     def at_most(self, most: int, literals: Iterable[int], when: int | None = None) -> None:
-        """Few literals are limited subset by subset; many by a sequential counter."""
-        unless = () if when is None else (-when,)
-        negated = [-literal for literal in literals]
-        if most < 0:
-            self.clause(*unless)
-        elif most == 0 or comb(len(negated), most + 1) <= max(_MOST_DIRECT_CLAUSES, len(negated)):
-            self.extend(unless + subset for subset in combinations(negated, most + 1))
-        else:
-            from pysat.card import CardEnc
-
-            counter = CardEnc.atmost([-literal for literal in negated], most, top_id=self.variables)
-            self.booleans("counter", range(counter.nv - self.variables), at=len(self.families))
-            self.extend((*unless, *clause) for clause in counter.clauses)
+        self._count(most, literals, when, exact=False)
 
     def exactly(self, number: int, literals: Iterable[int], when: int | None = None) -> None:
-        chosen = list(literals)
-        self.at_most(number, chosen, when)
-        self.at_most(len(chosen) - number, [-literal for literal in chosen], when)
+        self._count(number, literals, when, exact=True)
 
-    def names(self) -> list[str]:
-        """Each variable's name, in order. A name given twice gets the variable's number too."""
-        names: dict[str, None] = {}
-        for family in self.families:
-            for key in family.keys:
-                index = ",".join(map(_word, (*_parts(family.at), *_parts(key))))
-                name = f"{_word(family.name)}[{index}]" if index else _word(family.name)
-                names[f"{name}#{len(names) + 1}" if name in names else name] = None
-        return list(names)
+    def linear(self, terms: Terms, low: int | None = None, high: int | None = None, when: int | None = None) -> None:
+        """low <= the sum of the terms <= high. A Boolean counts as 0 or 1, and so does its negation."""
+        low, high = (None if limit is None else self._read.number(limit, "a sum's limit") for limit in (low, high))
+        self._relate(Linear.of(self._read.terms(terms), low, high, self._condition(when)))
+
+    def equation(self, terms: Terms, total: int, when: int | None = None) -> None:
+        total = self._read.number(total, "an equation's total")
+        self.linear(terms, total, total, when)
+
+    def circuit(self, arcs: Mapping[tuple[Key, Key], int]) -> None:
+        """The arcs whose literals hold form one cycle, through each node that does not take an arc to itself."""
+        nodes: dict[Key, int] = {}
+        numbered = [
+            (nodes.setdefault(tail, len(nodes)), nodes.setdefault(head, len(nodes)), used)
+            for (tail, head), used in self._read.arcs(arcs).items()
+        ]
+        if numbered:
+            self._relate(Circuit(numbered))
+
+    def element(self, index: int, options: Iterable[int], target: int) -> None:
+        """target = options[index], where all three are variables."""
+        index, target = self._read.variables((index, target))
+        if listed := self._read.variables(options):
+            self._relate(Element(index, listed, target))
+        else:
+            self.clause()
+
+    def minimise(self, terms: Terms) -> None:
+        """The solver's assignment is then a proved optimum. It replaces any earlier objective."""
+        self.objective, self.offset = collected(self._read.terms(terms))
+        self.only_clauses = False
+
+    # What was stated
+
+    @property
+    def mark(self) -> Mark:
+        return Mark(len(self._log), len(self.clauses), len(self.families), self.variables)
+
+    @property
+    def current_rule(self) -> str:
+        return self._rule.sentence
+
+    @property
+    def constraints(self) -> int:
+        return len(self.clauses) + sum(size_of(statement.content) for statement in self._log)
+
+    def statements(self, since: Mark | None = None, without: Collection[Rule] = ()) -> Iterator[Statement]:
+        """In the order stated, with the plain clauses in runs."""
+        since = since or Mark()
+        start = since.clauses
+        for rule, content, mark in [*self._log[since.statements :], Statement(self._rule, [], self.mark)]:
+            if rule not in without:
+                yield from [Statement(rule, self.clauses[start : mark.clauses], mark)] if start < mark.clauses else []
+                yield from [Statement(rule, content, mark)] if size_of(content) else []
+            start = mark.clauses
+
+    def rules_used(self) -> list[Rule]:
+        return list(dict.fromkeys(statement.rule for statement in self.statements()))
 
     def by_rule(self) -> dict[str, list[Constraint]]:
-        rules: dict[str, list[Constraint]] = {}
-        for (rule, start), (_, stop) in pairwise([*self.rule_starts, ("", len(self.clauses))]):
-            rules.setdefault(rule, []).extend(self.clauses[start:stop])
-        for rule, relation in self.relations:
-            rules[rule].append(relation)
-        return {rule: constraints for rule, constraints in rules.items() if constraints}
+        return {rule.sentence: constraints for rule, constraints in grouped(self.statements()).items()}
+
+    def names(self) -> list[str]:
+        """Each variable's name, in order. A name given twice gets a number too."""
+        given = [f"unnamed[{variable}]" for variable in range(1, self.variables + 1)]
+        for family in self.families:
+            given[family.first - 1 : family.first - 1 + len(family.keys)] = family.names()
+        if len(set(given)) == len(given):
+            return given
+        from .lowering.counts import numbers_among_counters
+
+        names: dict[str, None] = {}
+        for name, number in zip(given, numbers_among_counters(self), strict=True):
+            names[f"{name}#{number}" if name in names else name] = None
+        return list(names)
 
     def snapshot(self) -> Self:
         """A copy that stays as it is while this formula grows."""
-        twin = object.__new__(type(self))
-        vars(twin).update({k: v.copy() if isinstance(v, list | dict) else v for k, v in vars(self).items()})
-        return twin
+        return cast(Self, self.frozen()())
+
+    def frozen(self) -> Callable[[], "Formula"]:
+        """The same, but the copying waits until the result is called, which it seldom is."""
+        mark, state = self.mark, self.__getstate__()
+
+        def copy() -> Formula:
+            twin = object.__new__(type(self))
+            domains = {variable: domain for variable, domain in self.domains.items() if variable <= mark.variables}
+            lists = {"clauses": mark.clauses, "families": mark.families, "_log": mark.statements}
+            prefixes = {name: state[name][:length] for name, length in lists.items()}
+            twin.__setstate__(state | prefixes | {"rules": dict(self.rules), "domains": domains})
+            return twin
+
+        return copy
+
+    def _count(self, number: int, literals: Iterable[int], when: int | None, exact: bool) -> None:
+        number, counted = self._read.number(number, "a count's limit"), self._read.addends(literals)
+        if self.domains.keys().isdisjoint(counted):
+            self._state(Count(counted, number, exact, self._condition(when)))
+        else:
+            self._relate(Linear.of(ones(counted), number if exact else None, number, self._condition(when)))
+
+    def _condition(self, when: int | None) -> tuple[int, ...]:
+        return () if when is None else (self._read.literal(when),)
+
+    def _relate(self, relation: Relation) -> None:
+        self._state(relation)
+        self.only_clauses = False
+
+    def _state(self, content: Relation | Clauses) -> None:
+        self._log.append(Statement(self._rule, content, self.mark))
+
+    def _enter(self, rule: Rule) -> Rule:
+        """Returns the rule that was in force."""
+        self._state([])  # ends its run of plain clauses
+        outer, self._rule = self._rule, rule
+        return outer
+
+    def _unused_id(self, wanted: str) -> str:
+        taken = any(rule.id == wanted for rule in self.rules.values())
+        return f"{wanted}-{len(self.rules)}" if taken else wanted
 
 
-def _parts(key: object) -> tuple[object, ...]:
-    return key if isinstance(key, tuple) else (key,)
+def size_of(content: Relation | Clauses) -> int:
+    """In constraints."""
+    return len(content) if isinstance(content, list | Bulk) else 1
 
 
-def _word(part: object) -> str:
-    """A tuple within a key, such as a cell, reads 3:4."""
-    return ":".join(map(_word, part)) if isinstance(part, tuple) else "_".join(str(part).split())
+def grouped(statements: Iterable[Statement]) -> dict[Rule, list[Constraint]]:
+    rules: dict[Rule, list[Constraint]] = {}
+    for rule, content, _ in statements:
+        rules.setdefault(rule, []).extend(constraints_in(content))
+    return rules
 
 
-class Assignment:
-    """A solver's values for the variables."""
-
-    def __init__(self, values: Sequence[int]) -> None:
-        self.values = values  # of variables 1, 2, ...; a Boolean is true if positive, false if left out
-
-    def value(self, variable: int) -> int:
-        return self.values[variable - 1] if variable <= len(self.values) else 0
-
-    def holds(self, literal: int) -> bool:
-        return (self.value(abs(literal)) > 0) == (literal > 0)
-
-    def chosen(self, family: Mapping[Key, int]) -> list[Key]:
-        """The keys whose variables are true."""
-        return [key for key, variable in family.items() if self.value(variable) > 0]
+def constraints_in(content: Relation | Clauses) -> Iterable[Constraint]:
+    return content if isinstance(content, list | Bulk) else [content]

@@ -1,10 +1,13 @@
 """What is put to a solver, and what comes back."""
 
-from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from enum import StrEnum
+from typing import NamedTuple
 
-from .constraints import Clause
-from .formula import Assignment, Formula
+from .assignment import Assignment
+from .constraints import Constraint
+from .formula import Formula, Statement, grouped
+from .rules import Rule
 
 
 class Question(NamedTuple):
@@ -14,20 +17,35 @@ class Question(NamedTuple):
     assume: Sequence[int] = ()
     about: str = ""
     bound: int | None = None  # if unsatisfiable, no answer has this size or less
+    budget: int | None = None  # conflicts, after which it may be left undecided
     # Hints, which a solver may ignore:
-    budget: int | None = None  # conflicts, after which the reply may be "unknown"
     branch_on: Sequence[int] = ()  # literals to try first, in order
     cubes: Sequence[Sequence[int]] = ()  # cases that cover every solution, to be taken one by one
+    tripwires: Mapping[int, Sequence[int]] = {}  # variables assumed false, each with the choices that may derive it
+    solver: str | None = None  # the one that suits it
+    # For people:
+    relaxes: str = ""  # a rule of the puzzle that the formula lacks so far
+    without: Collection[Rule] = frozenset()  # the rules that the user left out
 
-    def standalone_clauses(self) -> list[Clause]:
-        """The formula's clauses, and a unit clause for each assumption."""
-        return [*self.formula.clauses, *([literal] for literal in self.assume)]
+    def statements(self) -> Iterator[Statement]:
+        return self.formula.statements(without=self.without)
+
+    def by_rule(self) -> dict[Rule, list[Constraint]]:
+        return grouped(self.statements())
+
+
+class Outcome(StrEnum):
+    SAT = "sat"
+    UNSAT = "unsat"
+    UNKNOWN = "unknown"
+    SKIPPED = "skipped"  # no solver saw it
 
 
 class Reply(NamedTuple):
-    verdict: Literal["sat", "unsat", "unknown", "skipped"]
+    verdict: Outcome
     assignment: Assignment | None = None
     conflicts: int | None = None  # None if the solver does not tell
+    least: int | None = None  # if an objective is left undecided: it is proved to be this or more
 
 
 # A back end is an oracle, and so is every wrapper that watches, writes down or replays questions.

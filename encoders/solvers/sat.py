@@ -1,91 +1,83 @@
 """The PySAT back end."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from pysat.solvers import Solver
+from .assignment import Model
+from .backend import Setup
+from .clausal import ClauseSolver
+from .lowering.cnf import Cnf, Query
+from .question import Outcome, Reply
+from .steering import STEERABLE, conflicts, forgetful_cubes, steer
 
-from . import shuffled
-from .constraints import Clause
-from .formula import Assignment, Formula
-from .question import Question, Reply
-
+_MINISAT = "minisat22"
 _ONE_SHOT = {"kissat404"}  # it ignores assumptions, and aborts if given a clause after a solve
 _WITHOUT_BUDGETS = {"lingeling"}
-_STEERABLE = {"glucose3", "glucose4", "glucose42", "minisat22"}
 
 _MANY_CUBES = 100
-_CONFLICTS_REMEMBERED = 2_000
+_LARGEST_BUDGET = 2**31 - 1
+
+Cubes = Iterable[Sequence[int]]
 
 
-class SatSolver:
+class SatSolver(ClauseSolver):
     """Keeps one solver for each live formula, and feeds it only the clauses that are new."""
 
-    def __init__(self, name: str, seed: int) -> None:
-        self._name, self._seed = name, seed
-        self._kept: WeakKeyDictionary[Formula, tuple[Any, int]] = WeakKeyDictionary()
+    def __init__(self, name: str, setup: Setup) -> None:
+        super().__init__(name, setup)
+        self._kept: WeakKeyDictionary[Cnf, tuple[Any, int]] = WeakKeyDictionary()  # with the blocks that it has
+        if name == _MINISAT:
+            from .minisat import MiniSat
 
-    def __call__(self, question: Question) -> Reply:
-        formula = question.formula
-        if self._name in _ONE_SHOT:
-            return self._solve(self._new(question.standalone_clauses()), question, [])
-        if self._name in _STEERABLE and len(question.cubes) > _MANY_CUBES:
-            self._kept.pop(formula, None)
-            solver = self._new([])
-            cubes = _forgetful_cubes(solver, question, shuffled(formula.clauses, self._seed))
+            self._new: Any = MiniSat
         else:
-            solver, loaded = self._kept.get(formula) or (self._new([]), 0)
-            solver.append_formula(shuffled(formula.clauses[loaded:], self._seed))
-            self._kept[formula] = solver, len(formula.clauses)
-            cubes = iter(question.cubes or [()])
-        before = _conflicts(solver)
+            from pysat.solvers import Solver
+
+            self._new = lambda: Solver(name, bootstrap_with=[[1, -1]])  # MapleSat crashes if it has no variable
+
+    def decide(self, query: Query) -> Reply:
+        if self.name in _WITHOUT_BUDGETS:
+            self.note_unkept_budget(query)
+            query = query._replace(budget=None)
+        if self.name in _ONE_SHOT:
+            solver = self._new()
+            solver.append_formula(self.shuffled(query.standalone_blocks()))
+            return self._solve(solver, query, [], query.budget)
+        if self.name in STEERABLE and len(query.cubes) > _MANY_CUBES:
+            self._kept.pop(query.cnf, None)
+            solver, clauses = self._new(), self.shuffled(query.cnf.blocks)
+            return self._conquer(solver, query, forgetful_cubes(solver, query, clauses, query.cubes))
+        return self._conquer(self._loaded(query.cnf), query, query.cubes or [()])
+
+    def _loaded(self, cnf: Cnf) -> Any:
+        solver, blocks = self._kept.get(cnf) or (self._new(), 0)
+        if blocks < len(cnf.blocks):
+            solver.append_formula(self.shuffled(cnf.blocks[blocks:]))
+            self._kept[cnf] = solver, len(cnf.blocks)
+        return solver
+
+    def _conquer(self, solver: Any, query: Query, cubes: Cubes) -> Reply:
+        """Takes the cubes in turn, on one budget."""
+        before, spent, reply = conflicts(solver), 0, Reply(Outcome.UNSAT)
         for cube in cubes:
-            reply = self._solve(solver, question, [*question.assume, *cube])
-            if reply.verdict != "unsat":
+            if query.budget is not None and spent > query.budget:
+                return Reply(Outcome.UNKNOWN, None, spent)
+            left = None if query.budget is None else query.budget - spent
+            reply = self._solve(solver, query, [*query.assume, *cube], left)
+            spent = conflicts(solver) - before
+            if reply.verdict is not Outcome.UNSAT:
                 break
-        return reply._replace(conflicts=_conflicts(solver) - before)
+        return Reply(reply.verdict, reply.assignment, spent)
 
-    def _new(self, clauses: Sequence[Clause]) -> Any:
-        return Solver(self._name, bootstrap_with=shuffled(clauses, self._seed))
-
-    def _solve(self, solver: Any, question: Question, assume: Sequence[int]) -> Reply:
-        if question.branch_on and self._name in _STEERABLE:
-            steer(solver, question.branch_on)
-        if question.budget is None or self._name in _WITHOUT_BUDGETS:
+    def _solve(self, solver: Any, query: Query, assume: Sequence[int], budget: int | None) -> Reply:
+        if query.branch_on and self.name in STEERABLE:
+            steer(solver, query.branch_on)
+        if budget is None:
             satisfiable = solver.solve(assume)
         else:
-            solver.conf_budget(question.budget)
+            solver.conf_budget(min(max(budget, 1), _LARGEST_BUDGET))  # 0 would mean no limit
             satisfiable = solver.solve_limited(assume)
         if satisfiable:
-            return Reply("sat", Assignment(solver.get_model()))
-        return Reply("unknown" if satisfiable is None else "unsat")
-
-
-def steer(solver: Any, literals: Sequence[int]) -> None:
-    """Activities so high that conflicts take long to overturn them, yet under the 1e100 that rescales."""
-    solver.set_activities({abs(literal): 1e90 * 0.5**rank for rank, literal in enumerate(literals)})
-    solver.set_phases(literals)
-
-
-def _conflicts(solver: Any) -> int:
-    return int(solver.accum_stats()["conflicts"])
-
-
-def _forgetful_cubes(solver: Any, question: Question, clauses: Sequence[Clause]) -> Iterator[Sequence[int]]:
-    """Loads the clauses and yields the cubes, making the solver forget what it learnt every so often.
-
-    What one cube teaches only slows the next ones, and PySAT cannot drop learnt clauses. But nearly all
-    of them follow from the clauses that a branching literal sets off. Those hang on a switch here, so
-    turning it off for good deletes the lot.
-    """
-    triggers = {-literal for literal in question.branch_on}
-    switched = [clause for clause in clauses if not triggers.isdisjoint(clause)]
-    solver.append_formula(clause for clause in clauses if triggers.isdisjoint(clause))
-    switch, renew_at = question.formula.variables + 1, 0
-    for cube in question.cubes:
-        if _conflicts(solver) >= renew_at:
-            solver.add_clause([-switch])
-            switch, renew_at = switch + 1, _conflicts(solver) + _CONFLICTS_REMEMBERED
-            solver.append_formula([*clause, -switch] for clause in switched)
-        yield [switch, *cube]
+            return Reply(Outcome.SAT, Model(solver.get_model()))
+        return Reply(Outcome.UNKNOWN if satisfiable is None else Outcome.UNSAT)

@@ -2,13 +2,13 @@
 
 Variables: covered[cell]; placed[cells] for each way to lay a piece; next[cell,neighbour] for the circuit.
 Growth: about 12 variables a cell. Good for about ten pieces of each kind, and erratic beyond.
-Complete: it ends by asking about every box that the loop could span. Runs on CP-SAT.
+Complete: it ends by asking about every box that the loop could span.
 """
 
 from ...models.tris.rules import Stock, Tiling
 from ..ask import Ask
 from ..solvers.integer_formula import IntegerFormula
-from .rooms import Room, search
+from .rooms import SLACK, Room, Slack, search
 from .tiles import require_one_cycle
 
 
@@ -20,5 +20,5 @@ def fill(stock: Stock, room: Room, ask: Ask) -> Tiling | None:
     return Tiling.of(tiles.pieces(assignment)) if assignment else None
 
 
-def solve(stock: Stock, ask: Ask) -> Tiling:
-    return search(stock, ask, fill)
+def solve(stock: Stock, ask: Ask, *, slack: Slack = SLACK) -> Tiling:
+    return search(stock, ask, fill, slack)

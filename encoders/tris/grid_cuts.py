@@ -13,7 +13,7 @@ from ...models.tris.rules import Stock, Tiling
 from ..ask import Ask
 from ..solvers.formula import Formula
 from .graphs import components
-from .rooms import Room, search
+from .rooms import SLACK, Room, Slack, search
 
 SOLVER = "cadical195"
 
@@ -21,15 +21,15 @@ SOLVER = "cadical195"
 def fill(stock: Stock, room: Room, ask: Ask) -> Tiling | None:
     formula = Formula()
     tiles = room.lay(stock, formula)
-    while assignment := ask(formula, about=room.about, bound=room.bound):
+    while assignment := ask(formula, about=room.about, bound=room.bound, relaxes="the covered cells form one cycle"):
         cycles = components(assignment.chosen(tiles.covered), beside)
         if len(cycles) == 1:
             return Tiling.of(tiles.pieces(assignment))
-        with formula.rule("no cycle that was found too short is laid again"):
+        with formula.rule("no cycle that was found too short is laid again", id="subtour-cuts"):
             for cycle in cycles:
                 formula.clause(*(-tiles.covered[cell] for cell in cycle))
     return None
 
 
-def solve(stock: Stock, ask: Ask) -> Tiling:
-    return search(stock, ask, fill)
+def solve(stock: Stock, ask: Ask, *, slack: Slack = SLACK) -> Tiling:
+    return search(stock, ask, fill, slack)

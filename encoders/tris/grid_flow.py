@@ -5,31 +5,31 @@ without.
 
 Variables: covered[cell] and placed[cells]; source[cell] on the top row; flow[cell,neighbour].
 Growth: about 12 variables a cell, but the flow propagates weakly: good for a few pieces of each kind.
-Complete: it ends by asking about every box that the loop could span. Runs on CP-SAT.
+Complete: it ends by asking about every box that the loop could span.
 """
 
 from ...models.tris.rules import Stock, Tiling
 from ..ask import Ask
 from ..solvers.integer_formula import IntegerFormula, ones
-from .rooms import Room, search
+from .rooms import SLACK, Room, Slack, search
 
 
 def fill(stock: Stock, room: Room, ask: Ask) -> Tiling | None:
     formula = IntegerFormula()
     tiles = room.lay(stock, formula)
     covered = tiles.covered
-    source = formula.booleans("source", [cell for cell in covered if cell[0] == 0])
-    flow = formula.integers("flow", tiles.arcs(), most=stock.cells // 2)
-    with formula.rule("the source is the first covered cell of the top row"):
+    source = formula.booleans("source", [cell for cell in covered if cell[0] == 0], legend="row, column")
+    flow = formula.integers("flow", tiles.arcs(), most=stock.cells // 2, legend="from row:column, to row:column")
+    with formula.rule("the source is the first covered cell of the top row", id="one-source"):
         formula.exactly(1, source.values())
         for cell, chosen in source.items():
             formula.clause(-chosen, covered[cell])
             formula.extend((-chosen, -covered[earlier]) for earlier in source if earlier < cell)
-    with formula.rule("flow runs between covered cells only"):
+    with formula.rule("flow runs between covered cells only", id="flow-capacity"):
         for arc, amount in flow.items():
             for cell in arc:
                 formula.equation([(1, amount)], 0, when=-covered[cell])
-    with formula.rule("each covered cell keeps one unit, and the source supplies them all"):
+    with formula.rule("each covered cell keeps one unit, and the source supplies them all", id="flow-balance"):
         for cell, neighbours in tiles.neighbours.items():
             supplied = [(stock.cells, source[cell])] if cell in source else []
             arriving = ones(flow[near, cell] for near in neighbours)
@@ -39,5 +39,5 @@ def fill(stock: Stock, room: Room, ask: Ask) -> Tiling | None:
     return Tiling.of(tiles.pieces(assignment)) if assignment else None
 
 
-def solve(stock: Stock, ask: Ask) -> Tiling:
-    return search(stock, ask, fill)
+def solve(stock: Stock, ask: Ask, *, slack: Slack = SLACK) -> Tiling:
+    return search(stock, ask, fill, slack)

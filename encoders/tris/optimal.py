@@ -13,17 +13,18 @@ SMALL_LOOP = 60  # cells; up to here, `grid` is quicker than the larger automata
 SMALL_AUTOMATON = 4  # rows
 
 
-def tilings_within(largest: int, stock: Stock, ask: Ask) -> Iterator[Tiling]:
-    """Ever smaller tilings, of area `largest` at most. When it ends, there is none smaller."""
+def tilings_within(largest: int, stock: Stock, ask: Ask) -> Iterator[tuple[str, Tiling]]:
+    """Ever smaller tilings of area `largest` at most, each with its encoding. When it ends, there is none smaller."""
     untried = dict(lengths_by_height(stock))
     while boxes := [Box(rows, lengths[0]) for rows, lengths in untried.items() if rows * lengths[0] <= largest]:
         box = min(boxes, key=lambda box: box.area)
         ask.rule_out(box.area - 1)
         lengths = untried.pop(box.rows)
         if ask.takes_integers and box.rows <= (MOST_ROWS if stock.cells > SMALL_LOOP else SMALL_AUTOMATON):
-            tiling = strip.shortest(stock, box.rows, strip.within(largest, box.rows, lengths), ask)
+            finder, tiling = "strip", strip.shortest(stock, box.rows, strip.within(largest, box.rows, lengths), ask)
         elif stock.cells <= LARGEST_LOOP:
-            tiling = (grid if ask.takes_integers else grid_cuts).fill(stock, Room.of(box), ask)
+            finder, fill = ("grid", grid.fill) if ask.takes_integers else ("grid-cuts", grid_cuts.fill)
+            tiling = fill(stock, Room.of(box), ask)
             if lengths[1:]:
                 untried[box.rows] = lengths[1:]
         else:
@@ -31,16 +32,16 @@ def tilings_within(largest: int, stock: Stock, ask: Ask) -> Iterator[Tiling]:
             raise GaveUp(f"the next box to try, {box}, is too large for any encoding to search{advice}")
         if tiling:
             largest = tiling.box.area - 1
-            yield tiling
+            yield finder, tiling
     ask.rule_out(largest)
 
 
-def improve(stock: Stock, best: Tiling, ask: Ask) -> Iterator[Tiling]:
+def improve(stock: Stock, best: Tiling, ask: Ask) -> Iterator[tuple[str, Tiling]]:
     return tilings_within(best.box.area - 1, stock, ask)
 
 
 def any_tiling(stock: Stock, ask: Ask) -> Tiling:
     largest = largest_area(stock) if ask.bound is None else ask.bound
-    for tiling in tilings_within(largest, stock, ask):
+    for _, tiling in tilings_within(largest, stock, ask):
         return tiling
     raise exhausted(stock, ask)

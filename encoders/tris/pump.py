@@ -8,10 +8,12 @@ Variables: covered[cell], placed[cells] and next[cell,neighbour] in the core; la
 Growth: none. The 4x6 core has 165 variables, and the largest comb about 2,900.
 Complete for contest inputs with the 4x6 core alone: an answer stays one when each lane gains the same
 filler, so 16 base cases cover them all, and the tests check both facts. Counts of 0 and 1 may need a
-roomier core, and large counts a comb. If no core serves, every box is tried in turn. Runs on CP-SAT.
+roomier core, and large counts a comb. If no core serves, every box is tried in turn.
 """
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Annotated
 
 from ...models.tris.rules import KINDS, MAX_SIDE, Piece, Stock, Tiling, moved
 from ..ask import Ask
@@ -45,14 +47,14 @@ def pump(stock: Stock, core: Core, ask: Ask) -> Tiling | None:
     tiles = Tiles(formula, core.cells(), allowed=on_one_side)
     require_one_cycle(formula, tiles)
     lanes = add_lanes(formula, tiles, core, longest)
-    with formula.rule("core and lanes together use every piece"):
+    with formula.rule("core and lanes together use every piece", id="whole-stock"):
         times = {row: core.times_laid(core.tooth_at(row)) for row in core.rows}
         for kind, name in enumerate(KINDS):
             in_core = [(times[piece[0][0]], tiles.placed[piece]) for piece in tiles.of_kind(kind)]
             in_lanes = [(times[row] * len(FILLERS[kind].pieces), lane[name]) for row, lane in lanes.items()]
             formula.equation(in_core + in_lanes, stock[kind])
     if core.copies:
-        with formula.rule("the middle band ends as it begins, so that its copies join up"):
+        with formula.rule("the middle band ends as it begins, so that its copies join up", id="band-repeats"):
             for piece, placed in tiles.placed.items():
                 if piece[0][1] < 0 and any(row in (core.pitch - 1, core.pitch) for row, _ in piece):
                     formula.equal(placed, tiles.placed[moved(piece, core.pitch, 0)])
@@ -68,20 +70,20 @@ def on_one_side(piece: Piece) -> bool:
 
 
 def add_lanes(formula: IntegerFormula, tiles: Tiles, core: Core, longest: int) -> Lanes:
-    width = formula.integers("width", core.teeth, longest)
+    width = formula.integers("width", core.teeth, longest, legend="tooth")
     rows = [row for tooth in core.teeth for row in core.lanes(tooth)]
-    lanes = {row: formula.integers("lane", KINDS, longest, at=row) for row in rows}
-    with formula.rule("the loop crosses the cut in every lane"):
+    lanes = {row: formula.integers("lane", KINDS, longest, at=row, legend="row, kind of piece") for row in rows}
+    with formula.rule("the loop crosses the cut in every lane", id="lanes-cross"):
         formula.extend([tiles.covered[row, column]] for row in rows for column in (-1, 0))
-    with formula.rule("both lanes of a tooth are filled to its width"):
+    with formula.rule("both lanes of a tooth are filled to its width", id="lane-widths"):
         for row, lane in lanes.items():
             filled = [(filler.width, count) for filler, count in zip(FILLERS, lane.values(), strict=True)]
             formula.equation([*filled, (-1, width[core.tooth_at(row)])], 0)
     return lanes
 
 
-def solve(stock: Stock, ask: Ask) -> Tiling:
-    for core in cores(stock):
+def solve(stock: Stock, ask: Ask, *, first_core: Annotated[int, range(len(CORES))] = 0) -> Tiling:
+    for core in islice(cores(stock), first_core, None):
         if tiling := pump(stock, core, ask):
             return tiling
     from .optimal import any_tiling  # no contest input comes this far, so none should pay for the import

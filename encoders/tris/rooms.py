@@ -1,17 +1,20 @@
 """Which boxes the whole-box encodings look in, and what follows when they are all empty-handed."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from ...models.errors import GaveUp, Impossible
-from ...models.grid import rectangle
 from ...models.tris.rules import Box, Stock, Tiling, lengths_by_height
 from ..ask import Ask
 from ..solvers.formula import Formula
 from .tiles import Tiles
 
 LARGEST_LOOP = 5_000  # cells; beyond this the formula alone takes gigabytes
-SLACKS = (1.2, 1.5)  # how much roomier than counting demands the first boxes are
+LARGEST_ROOM = 40_000  # cells, for the same reason
+SLACK = 20  # per cent: how much roomier than counting demands the first box is
+MORE_SLACK = 30  # and the second, on top of that
+
+Slack = Annotated[int, range(301)]
 
 
 class Room(NamedTuple):
@@ -27,23 +30,29 @@ class Room(NamedTuple):
 
     def lay(self, stock: Stock, formula: Formula) -> Tiles:
         """All the rules but the single cycle. Variables: those of Tiles, and box[rows,columns]."""
-        cells = sorted({cell for box in self.boxes for cell in rectangle(range(box.rows), range(box.columns))})
+        widths = {
+            row: box.columns for box in sorted(self.boxes, key=lambda box: box.columns) for row in range(box.rows)
+        }
+        if sum(widths.values()) > LARGEST_ROOM:
+            raise GaveUp(f"{self.about} is past the limit of {LARGEST_ROOM:,} cells for a formula; try --encoding pump")
+        cells = [(row, column) for row in sorted(widths) for column in range(widths[row])]
         tiles = Tiles(formula, cells)
         tiles.use_exactly(stock)
-        chosen = formula.booleans("box", self.boxes)
-        with formula.rule("the loop lies in one box, against its top and left sides"):
+        chosen = formula.booleans("box", self.boxes, legend="rows, columns")
+        with formula.rule("the loop lies in one box", id="one-box"):
             formula.exactly(1, chosen.values())
             for (row, column), covered in tiles.covered.items():
                 formula.clause(-covered, *(chosen[box] for box in chosen if row < box.rows and column < box.columns))
+        with formula.rule("the loop touches the top and left sides", id="top-left", kind="symmetry"):
             for axis in (0, 1):
                 formula.clause(*(covered for cell, covered in tiles.covered.items() if cell[axis] == 0))
         return tiles
 
 
-def search(stock: Stock, ask: Ask, fill: Callable[[Stock, Room, Ask], Tiling | None]) -> Tiling:
+def search(stock: Stock, ask: Ask, fill: Callable[[Stock, Room, Ask], Tiling | None], slack: int = SLACK) -> Tiling:
     if stock.cells > LARGEST_LOOP:
         raise GaveUp(f"a whole box is too large a formula beyond {LARGEST_LOOP:,} cells; try --encoding pump")
-    for room in _rooms(stock, ask.bound):
+    for room in _rooms(stock, ask.bound, slack):
         if tiling := fill(stock, room, ask):
             return tiling
     raise exhausted(stock, ask)
@@ -60,11 +69,11 @@ def largest_area(stock: Stock) -> int:
     return max(rows * lengths[-1] for rows, lengths in lengths_by_height(stock))
 
 
-def _rooms(stock: Stock, bound: int | None) -> Iterator[Room]:
+def _rooms(stock: Stock, bound: int | None, slack: int) -> Iterator[Room]:
     """Likely boxes, which are quick; then one question about all of them, which is complete."""
     if bound is None:
-        for slack in SLACKS:
-            points = 2 * stock.cells * slack
+        for spare in (slack, slack + MORE_SLACK):
+            points = 2 * stock.cells * ((100 + spare) / 100)
             rows = max(4, round(points**0.5) - 1)
             yield Room.of(Box(rows, max(rows, round(points / (rows + 1)) - 1)))
         bound = largest_area(stock)

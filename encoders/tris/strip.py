@@ -7,11 +7,12 @@ cut lazily. An Euler path then puts the arcs in order.
 
 Variables: uses[state,state,a,b,c,d] counts the columns that lead from one state to another and begin
 so many pieces of each kind: 53, 323, 1,668 and 6,127 of them for 3, 4, 5 and 6 rows.
-Complete for up to six rows, and least in area among those. Runs on CP-SAT.
+Complete for up to six rows, and least in area among those.
 """
 
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import Annotated
 
 from ...models.errors import GaveUp
 from ...models.tris.rules import KINDS, MAX_SIDE, Stock, Tiling, lengths_by_height
@@ -24,24 +25,28 @@ from .graphs import components
 def shortest(stock: Stock, rows: int, lengths: range, ask: Ask) -> Tiling | None:
     """The loop with the fewest columns in so many rows, if that number is among `lengths`."""
     automaton, formula = Automaton(rows), IntegerFormula()
-    uses = formula.integers("uses", automaton.arcs, most=lengths[-1])
+    uses = formula.integers(
+        "uses", automaton.arcs, most=lengths[-1], legend="from state, to state, pieces begun of each kind"
+    )
     surplus: dict[int, list[tuple[int, int]]] = {state: [] for state in automaton.states}
     for arc, used in uses.items():
         surplus[arc.tail].append((1, used))
         surplus[arc.head].append((-1, used))
-    with formula.rule("one path leaves the start and reaches the end; other states are left as often as entered"):
+    with formula.rule(
+        "one path leaves the start and reaches the end; other states are left as often as entered", id="flow-balance"
+    ):
         for state, terms in surplus.items():
             formula.equation(terms, (state == automaton.start) - (state == automaton.end))
-    with formula.rule("the columns use every piece"):
+    with formula.rule("the columns use every piece", id="whole-stock"):
         for kind in range(len(KINDS)):
             formula.equation([(arc.counts[kind], used) for arc, used in uses.items()], stock[kind])
     length = formula.integer("length", most=lengths[-1])
-    with formula.rule("the length is the number of columns, and meets the area bound"):
+    with formula.rule("the length is the number of columns, and meets the area bound", id="strip-length"):
         formula.equation([*ones(uses.values()), (-1, length)], 0)
         formula.linear([(1, length)], low=lengths.start)
     formula.minimise([(1, length)])
 
-    while assignment := ask(formula, about=f"strip of {rows} rows"):
+    while assignment := ask(formula, about=f"strip of {rows} rows", relaxes="the columns form one path"):
         flow = {arc: times for arc, used in uses.items() if (times := assignment.value(used))}
         heads = defaultdict(list)
         for arc in flow:
@@ -49,10 +54,11 @@ def shortest(stock: Stock, rows: int, lengths: range, ask: Ask) -> Tiling | None
         _path, *islands = components([automaton.start, *heads], heads.__getitem__)
         if not islands:
             return Tiling.of(automaton.lay(euler_path(flow, automaton.start)))
-        with formula.rule("states that the path missed are used only if it enters them"):
-            formula.linear([(1, length)], low=assignment.value(length))  # cuts cannot lower the optimum
+        with formula.rule("states that the path missed are used only if it enters them", id="subtour-cuts"):
+            if assignment.optimal:  # cuts cannot lower the optimum
+                formula.linear([(1, length)], low=assignment.value(length))
             for island in map(set, islands):
-                entered = formula.boolean("entered", at=formula.constraints)
+                entered = formula.boolean("entered", at=formula.constraints, legend="cut")
                 into = [arc for arc in uses if arc.head in island]
                 formula.linear(ones(uses[arc] for arc in into if arc.tail not in island), low=1, when=entered)
                 formula.equation(ones(uses[arc] for arc in into), 0, when=-entered)
@@ -78,13 +84,13 @@ def within(largest: int, rows: int, lengths: range) -> range:
     return range(lengths.start, min(lengths.stop, largest // rows + 1))
 
 
-def solve(stock: Stock, ask: Ask) -> Tiling:
+def solve(stock: Stock, ask: Ask, *, most_rows: Annotated[int, range(3, MOST_ROWS + 1)] = MOST_ROWS) -> Tiling:
     best, largest = None, MAX_SIDE**2 if ask.bound is None else ask.bound
     for rows, open_lengths in lengths_by_height(stock):
         lengths = within(largest, rows, open_lengths)
-        if rows <= MOST_ROWS and lengths and (tiling := shortest(stock, rows, lengths, ask)):
+        if rows <= most_rows and lengths and (tiling := shortest(stock, rows, lengths, ask)):
             best, largest = tiling, tiling.box.area - 1
     if best is None:
         advice = "; try --encoding pump or grid" if ask.bound is None else " within the bound; try a larger --bound"
-        raise GaveUp(f"no strip of {MOST_ROWS} rows or fewer holds the loop{advice}")
+        raise GaveUp(f"no strip of {most_rows} rows or fewer holds the loop{advice}")
     return best

@@ -16,20 +16,20 @@ class Tiles:
         self, formula: Formula, cells: Iterable[Cell], allowed: Callable[[Piece], bool] = lambda _: True
     ) -> None:
         self.formula = formula
-        self.covered = formula.booleans("covered", cells)
+        self.covered = formula.booleans("covered", cells, legend="row, column")
         self.neighbours = {cell: self._inside(beside(cell)) for cell in self.covered}
         self.kind = {
             piece: kind
             for cell, (shape, kind) in product(self.covered, SHAPES.items())
             if len(self._inside(piece := moved(shape, *cell))) == len(shape) and allowed(piece)
         }
-        self.placed = formula.booleans("placed", self.kind)
+        self.placed = formula.booleans("placed", self.kind, legend="the piece's cells as row:column")
         self._cover_once()
         self._keep_the_loop_thin()
 
     def use_exactly(self, stock: Stock) -> None:
         for kind, wanted in enumerate(stock):
-            with self.formula.rule(f"every {KINDS[kind]} piece is laid"):
+            with self.formula.rule(f"every {KINDS[kind]} piece is laid", id=f"stock-{KINDS[kind]}"):
                 self.formula.exactly(wanted, [self.placed[piece] for piece in self.of_kind(kind)])
 
     def of_kind(self, kind: int) -> list[Piece]:
@@ -49,17 +49,17 @@ class Tiles:
         for piece, placed in self.placed.items():
             for cell in piece:
                 over[cell].append(placed)
-        with self.formula.rule("a cell is empty or under exactly one piece"):
+        with self.formula.rule("a cell is empty or under exactly one piece", id="exact-cover"):
             for cell, covered in self.covered.items():
                 self.formula.exactly(1, [-covered, *over[cell]])
 
     def _keep_the_loop_thin(self) -> None:
         formula, covered = self.formula, self.covered
-        with formula.rule("a covered cell has exactly two covered neighbours"):
+        with formula.rule("a covered cell has exactly two covered neighbours", id="two-neighbours"):
             for cell in covered:
                 formula.exactly(2, [covered[near] for near in self.neighbours[cell]], when=covered[cell])
         # This is what keeps the inside in one piece: only a corner touch could shut a pocket off.
-        with formula.rule("two cells that meet at a corner are joined round exactly one side"):
+        with formula.rule("two cells that meet at a corner are joined round exactly one side", id="no-corner-touch"):
             for (row, column), side in product(covered, (-1, 1)):
                 if (opposite := (row + 1, column + side)) in covered:
                     ends = (-covered[row, column], -covered[opposite])
@@ -71,6 +71,6 @@ class Tiles:
 
 def require_one_cycle(formula: IntegerFormula, tiles: Tiles) -> None:
     """Variables: next[cell,neighbour] is a step along the loop."""
-    step = formula.booleans("next", tiles.arcs())
-    with formula.rule("the covered cells form one cycle"):
+    step = formula.booleans("next", tiles.arcs(), legend="from row:column, to row:column")
+    with formula.rule("the covered cells form one cycle", id="one-cycle"):
         formula.circuit(step | {(cell, cell): -covered for cell, covered in tiles.covered.items()})

@@ -96,8 +96,10 @@ class Game:
 
     def _add_position(self) -> Position:
         formula, left = self.formula, len(self.positions)
-        ours, knight, slime = (formula.booleans(name, CELLS, at=left) for name in Position._fields)
-        with formula.rule("a cell holds at most one thing"):
+        ours, knight, slime = (
+            formula.booleans(name, CELLS, at=left, legend="moves left, row, column") for name in Position._fields
+        )
+        with formula.rule("a cell holds at most one thing", id="one-occupant"):
             formula.extend((-knight[cell], ours[cell]) for cell in CELLS)
             formula.extend((-ours[cell], -slime[cell]) for cell in CELLS)
         self.positions.append(Position(ours, knight, slime))
@@ -106,14 +108,14 @@ class Game:
     def _add_step(self, left: int) -> None:
         formula = self.formula
         after, before = self.positions[-1], self._add_position()
-        kind = formula.booleans("kind", KINDS, at=left)
-        with formula.rule("a step is one jump, slide, swap or wait"):
+        kind = formula.booleans("kind", KINDS, at=left, legend="moves left, kind of move")
+        with formula.rule("a step is one jump, slide, swap or wait", id="one-kind"):
             formula.exactly(1, kind.values())
         if left > 1:
-            with formula.rule("waiting comes only before the first move"):
+            with formula.rule("waiting comes only before the first move", id="wait-first", kind="symmetry"):
                 formula.clause(-self.steps[left - 1].kind[WAIT], kind[WAIT])
         start, end = (self._pick(name, left, kind[WAIT]) for name in ("from", "to"))
-        step = self.steps[left] = Step(kind, start, end, formula.boolean("capture", at=left))
+        step = self.steps[left] = Step(kind, start, end, formula.boolean("capture", at=left, legend="moves left"))
         self._move_pieces(before, step, after)
         self._limit_jumps(step)
         self._limit_slides(before, step, left)
@@ -121,9 +123,11 @@ class Game:
 
     def _pick(self, name: str, left: int, waiting: int) -> Pick:
         formula = self.formula
-        cell = formula.booleans(name, CELLS, at=left)
-        row, column = lines = [formula.booleans(f"{name}_{axis}", AXES[axis], at=left) for axis in AXES]
-        with formula.rule("a move starts on one cell and ends on one"):
+        cell = formula.booleans(name, CELLS, at=left, legend="moves left, row, column")
+        row, column = lines = [
+            formula.booleans(f"{name}_{axis}", AXES[axis], at=left, legend="moves left, line") for axis in AXES
+        ]
+        with formula.rule("a move starts on one cell and ends on one", id="one-start-one-end"):
             for axis, line in enumerate(lines):
                 formula.exactly(1, [waiting, *line.values()])
                 for index, chosen in line.items():
@@ -135,42 +139,42 @@ class Game:
     def _move_pieces(self, before: Position, step: Step, after: Position) -> None:
         formula, swap, slide = self.formula, step.kind[SWAP], step.kind[SLIDE]
         starts, ends = step.start.cell, step.end.cell
-        with formula.rule("a piece of ours leaves: a rook if it slides, else a knight"):
+        with formula.rule("a piece of ours leaves: a rook if it slides, else a knight", id="piece-leaves"):
             for cell, start in starts.items():
                 formula.clause(-start, before.ours[cell])
                 formula.equal(before.knight[cell], -slide, when=start)
                 formula.equal(after.ours[cell], swap, when=start)
                 formula.clause(-start, -after.knight[cell])
-        with formula.rule("it arrives on a cell that is not ours, or swaps with a rook"):
+        with formula.rule("it arrives on a cell that is not ours, or swaps with a rook", id="piece-arrives"):
             for cell, end in ends.items():
                 formula.equal(before.ours[cell], swap, when=end)
                 formula.clause(-end, -before.knight[cell])
                 formula.clause(-end, after.ours[cell])
                 formula.equal(after.knight[cell], -slide, when=end)
-        with formula.rule("the other pieces stay"):
+        with formula.rule("the other pieces stay", id="frame-axioms"):
             for was, now in ((before.ours, after.ours), (before.knight, after.knight)):
                 formula.extend((starts[cell], -was[cell], now[cell]) for cell in CELLS)
                 formula.extend((ends[cell], was[cell], -now[cell]) for cell in CELLS)
 
     def _limit_jumps(self, step: Step) -> None:
         starts, ends = step.start.cell, step.end.cell
-        with self.formula.rule("a jump is a knight's move"):
+        with self.formula.rule("a jump is a knight's move", id="knight-jump"):
             for cell in CELLS:
                 self.formula.clause(-step.kind[JUMP], -ends[cell], *(starts[far] for far in JUMPS[cell]))
                 self.formula.clause(-step.kind[JUMP], -starts[cell], *(ends[far] for far in JUMPS[cell]))
 
     def _limit_slides(self, before: Position, step: Step, left: int) -> None:
         formula = self.formula
-        along = formula.booleans("along", AXES, at=left)
-        with formula.rule("a slide keeps its row or its column"):
+        along = formula.booleans("along", AXES, at=left, legend="moves left, axis")
+        with formula.rule("a slide keeps its row or its column", id="rook-line"):
             formula.exactly(1, [-step.kind[SLIDE], *along.values()])
             for axis, name in enumerate(AXES):
                 for index in AXES[name]:
                     formula.equal(step.start.line[axis][index], step.end.line[axis][index], when=along[name])
-        with formula.rule("a slide passes over empty cells only"):
+        with formula.rule("a slide passes over empty cells only", id="rook-path"):
             for axis, name in enumerate(AXES):
                 starts, ends = step.start.line[1 - axis], step.end.line[1 - axis]
-                passes = formula.booleans("passes", starts, at=(left, name))
+                passes = formula.booleans("passes", starts, at=(left, name), legend="moves left, axis, line crossed")
                 for middle, passed in passes.items():
                     low, high = [i for i in starts if i <= middle], [i for i in starts if i >= middle]
                     for near, far in ((low, high), (high, low)):
@@ -182,11 +186,13 @@ class Game:
 
     def _breed_slimes(self, before: Position, step: Step, after: Position) -> None:
         formula, ends, was, now = self.formula, step.end.cell, before.slime, after.slime
-        with formula.rule("a move that ends on a slime is a capture; other slimes stay"):
+        with formula.rule("a move that ends on a slime is a capture; other slimes stay", id="slimes-stay"):
             for cell in CELLS:
                 formula.equal(step.capture, was[cell], when=ends[cell])
                 formula.clause(-was[cell], ends[cell], now[cell])
-        with formula.rule("a capture breeds a slime on each empty cell beside it, and nothing else does"):
+        with formula.rule(
+            "a capture breeds a slime on each empty cell beside it, and nothing else does", id="slimes-breed"
+        ):
             for cell in CELLS:
                 formula.extend((-step.capture, -ends[near], after.ours[cell], now[cell]) for near in BESIDE[cell])
                 formula.clause(-now[cell], was[cell], step.capture)

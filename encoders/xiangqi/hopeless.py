@@ -11,7 +11,7 @@ def last_move_exists(knights: int, pieces: int, ask: Ask) -> bool:
     game = Game()
     game.unroll(1)
     formula, before = game.formula, game.positions[1]
-    with formula.rule("there is a slime, and no more knights or pieces than on the given board"):
+    with formula.rule("there is a slime, and no more knights or pieces than on the given board", id="given-crew"):
         formula.clause(*before.slime.values())
         formula.at_most(knights, before.knight.values())
         formula.at_most(pieces, before.ours.values())

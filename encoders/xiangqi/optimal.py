@@ -50,9 +50,9 @@ class Improver:
                 yield [*opening, *self.sweep.clear(board, order)]
 
 
-def improve(board: Board, best: Plan, ask: Ask) -> Iterator[Plan]:
+def improve(board: Board, best: Plan, ask: Ask) -> Iterator[tuple[str, Plan]]:
     improver = Improver(board, best, ask)
     for moves in improver.candidates():
         if len(moves) < len(improver.best):
             improver.best = tuple(moves)
-            yield Plan(improver.best)
+            yield "sweep", Plan(improver.best)

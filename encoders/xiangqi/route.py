@@ -6,8 +6,10 @@ never landing where a capture could breed on a clean cell. The flow is then play
 
 Variables: flow[from,to] counts the jumps along an arc; stands[cell] says where the pieces end.
 Growth: at most 90 stages of about 600 variables, however far the pieces travel.
-Incomplete: it gives up if every order cuts a needed piece off. Plans are longer than `sweep`'s. Runs on CP-SAT.
+Incomplete: it gives up if every order cuts a needed piece off. Plans are longer than `sweep`'s.
 """
+
+from typing import Annotated
 
 from ...models.errors import GaveUp
 from ...models.xiangqi.rules import BESIDE, CELLS, JUMPS, Board, Move, Plan
@@ -21,23 +23,23 @@ CORNERS = [cell for cell in CELLS if len(BESIDE[cell]) == 2]
 CORNER_COST = 10  # a later stage may cut a corner off, so pieces should not rest there
 
 
-def route(board: Board, order: Order, ask: Ask) -> list[Move] | None:
+def route(board: Board, order: Order, ask: Ask, corner_cost: int) -> list[Move] | None:
     """The moves of one stage, the last of them onto the target."""
     target, dirty = order.first(board.slimes), order.shadow(board.slimes)
     safe = safe_cells(target, dirty)
     formula = IntegerFormula()
     arcs = [Move(start, end) for start in CELLS for end in JUMPS[start] if end in safe]
-    flow = formula.integers("flow", arcs, most=3)
-    stands = formula.booleans("stands", CELLS)
-    with formula.rule("the jumps into and out of a cell account for who stands there"):
+    flow = formula.integers("flow", arcs, most=3, legend="from row:column, to row:column")
+    stands = formula.booleans("stands", CELLS, legend="row, column")
+    with formula.rule("the jumps into and out of a cell account for who stands there", id="flow-balance"):
         for cell in CELLS:
             arriving = [flow[Move(far, cell)] for far in JUMPS[cell] if cell in safe]
             leaving = [flow[Move(cell, far)] for far in JUMPS[cell] if far in safe]
             formula.equation([(1, stands[cell]), *ones(arriving, -1), *ones(leaving)], int(cell in board.pieces))
-    with formula.rule("the target's clean neighbours are guarded, and a piece is one jump from it"):
+    with formula.rule("the target's clean neighbours are guarded, and a piece is one jump from it", id="guards-posted"):
         formula.extend([stands[cell]] for cell in guards(target, dirty))
         formula.clause(*(stands[cell] for cell in JUMPS[target]))
-    formula.minimise([*ones(flow.values()), *ones((stands[cell] for cell in CORNERS), CORNER_COST)])
+    formula.minimise([*ones(flow.values()), *ones((stands[cell] for cell in CORNERS), corner_cost)])
     assignment = ask(formula, about=f"stage: take {target}, {len(board.slimes)} slimes left")
     if assignment is None:
         return None
@@ -46,10 +48,10 @@ def route(board: Board, order: Order, ask: Ask) -> list[Move] | None:
     return moves + played([Move(launch, target)], board.after(*moves))
 
 
-def clear(board: Board, order: Order, ask: Ask) -> Plan | None:
+def clear(board: Board, order: Order, ask: Ask, corner_cost: int) -> Plan | None:
     plan: list[Move] = []
     while board.slimes:
-        moves = route(board, order, ask)
+        moves = route(board, order, ask, corner_cost)
         if moves is None:
             return None
         plan += moves
@@ -57,9 +59,9 @@ def clear(board: Board, order: Order, ask: Ask) -> Plan | None:
     return Plan(tuple(plan))
 
 
-def solve(board: Board, ask: Ask) -> Plan:
+def solve(board: Board, ask: Ask, *, corner_cost: Annotated[int, range(101)] = CORNER_COST) -> Plan:
     refute_if_hopeless(board, ask)
     for order in by_promise(board):
-        if plan := clear(board, order, ask):
+        if plan := clear(board, order, ask, corner_cost):
             return plan
     raise GaveUp("in every order, some stage cuts a needed piece off; --encoding sweep is complete")

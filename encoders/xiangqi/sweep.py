@@ -13,6 +13,7 @@ tests check for each stage of each order. Plans are not the shortest.
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from typing import Annotated
 
 from ...models.grid import Cell
 from ...models.xiangqi.rules import JUMPS, Board, Move, Plan
@@ -30,7 +31,8 @@ BUDGET = 400  # conflicts
 
 
 class Sweep:
-    def __init__(self, ask: Ask) -> None:
+    def __init__(self, ask: Ask, horizon: int = HORIZON, budget: int = BUDGET) -> None:
+        self.horizon, self.budget = horizon, budget
         self.ask, self.game, self.walks = ask, Game(), Walks()
 
     def clear(self, board: Board, order: Order) -> list[Move]:
@@ -48,7 +50,7 @@ class Sweep:
         """Ways to win one stage, from the most ambitious to the surest."""
         others, shadow = board.slimes - {target}, order.shadow(board.slimes)
         # More guards keep the slimes from spreading, which is worth a few moves.
-        for dirty, horizon in ((others, 3), (order.shadow(others), HORIZON)):
+        for dirty, horizon in ((others, min(3, self.horizon)), (order.shadow(others), self.horizon)):
             if len(guards(target, shadow)) < len(guards(target, dirty)) < len(board.pieces):
                 yield self._together(board, target, dirty, horizon)
         yield self._one_at_a_time(board, target, shadow)
@@ -67,7 +69,7 @@ class Sweep:
         with suppress(OutOfBudget):
             for horizon in range(len(set(posts) - board.pieces), longest + 1):
                 about = f"stage: take {target} in {horizon}, {len(board.slimes)} slimes left"
-                if moves := game.find(self.ask, board, horizon, goal, about, budget=BUDGET):
+                if moves := game.find(self.ask, board, horizon, goal, about, budget=self.budget):
                     return moves
         return None
 
@@ -75,7 +77,7 @@ class Sweep:
         """Walks a piece to each post in turn, until the rest can be done together."""
         posts, safe, plan = guards(target, dirty), safe_cells(target, dirty), list[Move]()
         for post in [*(cell for cell in posts if cell not in board.pieces), target]:
-            if moves := self._together(board, target, dirty, HORIZON):
+            if moves := self._together(board, target, dirty, self.horizon):
                 return plan + moves
             moves = self._walk(board, post, posts, safe | {post})
             if moves is None:
@@ -101,6 +103,12 @@ class Sweep:
         return None if jumps is None else played(jumps, board)
 
 
-def solve(board: Board, ask: Ask) -> Plan:
+def solve(
+    board: Board,
+    ask: Ask,
+    *,
+    horizon: Annotated[int, range(21)] = HORIZON,
+    budget: Annotated[int, range(10**9)] = BUDGET,
+) -> Plan:
     refute_if_hopeless(board, ask)
-    return Plan(tuple(Sweep(ask).clear(board, by_promise(board)[0])))
+    return Plan(tuple(Sweep(ask, horizon, budget).clear(board, by_promise(board)[0])))

@@ -17,10 +17,12 @@ LONGEST = 10  # jumps; the tests check that no stage needs more
 class Walks:
     def __init__(self) -> None:
         formula = self.formula = Formula()
-        self.safe = formula.booleans("safe", CELLS)
-        self.at = [formula.booleans("at", CELLS, at=left) for left in range(LONGEST + 1)]
-        self.arrives = formula.booleans("arrives", range(LONGEST))
-        with formula.rule("the token comes by a jump, and lands on a safe cell"):
+        self.safe = formula.booleans("safe", CELLS, legend="row, column")
+        self.at = [
+            formula.booleans("at", CELLS, at=left, legend="jumps left, row, column") for left in range(LONGEST + 1)
+        ]
+        self.arrives = formula.booleans("arrives", range(LONGEST), legend="jumps left")
+        with formula.rule("the token comes by a jump, and lands on a safe cell", id="safe-jumps"):
             for left, arrives in self.arrives.items():
                 for cell, here in self.at[left].items():
                     formula.clause(-arrives, -here, *(self.at[left + 1][far] for far in JUMPS[cell]))

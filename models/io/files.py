@@ -4,12 +4,17 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
+from io import BytesIO
+from typing import IO, NamedTuple
 
 from ..errors import InputError
 from .text import STRAY_BYTES
 
 STANDARD_STREAM = "-"
 KILOBYTE, MEGABYTE = 2**10, 2**20
+# By suffix: the library, and how its files begin.
+_PACKINGS = {".gz": ("gzip", b"\x1f\x8b"), ".bz2": ("bz2", b"BZh"), ".xz": ("lzma", b"\xfd7zXZ")}
 
 
 @contextmanager
@@ -24,14 +29,48 @@ def explained(verb: str, path: str) -> Iterator[None]:
         raise InputError(f"cannot {verb} {path}: {cause.lower()}") from None
 
 
-def read(path: str, limit: int | None = None) -> bytes:
-    """The file's bytes. It stops one byte past `limit`, which tells the caller that there were more."""
-    most = -1 if limit is None else limit + 1
+class Source(NamedTuple):
+    """A file that is still to be read; a Path would take "./-" for standard input."""
+
+    path: str
+
+    def __fspath__(self) -> str:
+        return self.path
+
+
+def read(path: str, limit: int) -> bytes:
+    """The file's bytes, unpacked if need be. It stops one byte past `limit`, which tells that there were more."""
     if path == STANDARD_STREAM:
         with explained("read", "standard input"):
-            return sys.stdin.buffer.read(most) if sys.stdin else b""
+            return _at_most(limit + 1, sys.stdin.buffer) if sys.stdin else b""
     with explained("read", path), open(path, "rb") as file:
-        return file.read(most)
+        library, magic = _packing(path)
+        if not (library and file.peek().startswith(magic)):  # release 1.0.0 wrote plain text under such names
+            return _at_most(limit + 1, file)
+        try:
+            return _at_most(limit + 1, import_module(library).open(file))
+        except MemoryError:
+            raise
+        except Exception as error:  # each library has errors of its own
+            raise InputError(f"cannot read {path}: it is damaged ({error})") from None
+
+
+def require_within(data: str | bytes, limit: int, name: str) -> None:
+    if len(data) > limit:
+        raise InputError(f"{name} is over the limit of {limit // MEGABYTE:,} MB")
+
+
+def suffix(path: str) -> str:
+    """In lower case, and of what is packed inside: .cnf for F.CNF.gz."""
+    return _split(path)[1].lower()
+
+
+def stem(path: str) -> str:
+    return os.path.basename(_split(path)[0])
+
+
+def is_packed(path: str) -> bool:
+    return bool(_packing(path)[0])
 
 
 def to_text(data: str | bytes) -> str:
@@ -61,6 +100,15 @@ def require_writable(path: str) -> None:
                 pass
 
 
+def require_writable_folder(path: str) -> None:
+    """It need not exist yet."""
+    existing = os.path.abspath(path)
+    while not os.path.exists(existing):
+        existing = os.path.dirname(existing)
+    if not (os.path.isdir(existing) and os.access(existing, os.W_OK)):
+        raise InputError(f"cannot write in {path}: it is not a folder that may be written to")
+
+
 def require_apart(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
     """Refuses to replace a file that the same command reads."""
     read_from = {os.path.realpath(path) for path in inputs if path and not is_stream(path)}
@@ -72,6 +120,9 @@ def require_apart(outputs: Iterable[str | None], inputs: Iterable[str | None]) -
 def write(path: str, content: str | bytes) -> None:
     """Replaces the file in one step, so that a failure leaves it as it was."""
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    if library := _packing(path)[0]:
+        undated = {"mtime": 0} if library == "gzip" else {}  # so that the same command writes the same bytes
+        data = import_module(library).compress(data, **undated)
     if path == STANDARD_STREAM:
         with explained("write", "standard output"):
             left = memoryview(data)
@@ -99,6 +150,22 @@ def is_stream(path: str) -> bool:
     """A device or a pipe is written into, never replaced."""
     is_descriptor = path == STANDARD_STREAM or os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
     return is_descriptor or (os.path.exists(path) and not os.path.isfile(path))
+
+
+def _split(path: str) -> tuple[str, str]:
+    return os.path.splitext(os.path.splitext(path)[0] if is_packed(path) else path)
+
+
+def _packing(path: str) -> tuple[str, bytes]:
+    return _PACKINGS.get(os.path.splitext(path)[1].lower(), ("", b""))
+
+
+def _at_most(size: int, file: IO[bytes]) -> bytes:
+    """In pieces, since one read would claim all of the memory at once."""
+    gathered = BytesIO()
+    while gathered.write(file.read(min(MEGABYTE, size - gathered.tell()))) == MEGABYTE:
+        pass
+    return gathered.getvalue()
 
 
 @contextmanager

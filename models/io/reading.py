@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from .. import PUZZLES, load
-from ..errors import InputError, quoted
+from ..errors import InputError, quoted, require_type
 from ..puzzle import Instance, Puzzle
 from .files import KILOBYTE, to_text
 from .text import Line, is_title, split
@@ -22,6 +22,8 @@ def ignore(_: str) -> None:
 
 
 def read_instance(puzzle: Puzzle[Instance, Any], given: str | bytes, notify: Notify = ignore) -> Instance:
+    wanted = f"text in the judge's format, as generate({puzzle.name!r}) gives"
+    require_type(given, "the instance", wanted, str, bytes, bytearray)
     if len(given) > INSTANCE_LIMIT:
         raise InputError(f"the input is over {INSTANCE_LIMIT // KILOBYTE} KB, far more than any instance")
     lines = split(to_text(given))

@@ -3,13 +3,28 @@
 import os
 import sys
 from contextlib import suppress
+from io import TextIOWrapper
+
+from ..errors import printable
 
 _OUTPUT, _ERROR = 1, 2
 
 
+class Unfailing(TextIOWrapper):
+    """Standard error for an encoding's own `print`, which must not fail either."""
+
+    def __init__(self) -> None:
+        super().__init__(os.fdopen(_ERROR, "wb", buffering=0, closefd=False), errors="replace", write_through=True)
+
+    def write(self, text: str) -> int:
+        with suppress(OSError):
+            super().write(text)
+        return len(text)
+
+
 def tell(message: str) -> None:
     """A message may quote a file's name, so its control characters are shown, not sent."""
-    shown = "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in message)
+    shown = "\n".join(map(printable, message.split("\n")))
     with suppress(AttributeError, OSError, ValueError):  # it may be missing, full or closed
         sys.stderr.write(f"{shown}\n")
         sys.stderr.flush()

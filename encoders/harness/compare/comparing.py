@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ....models.errors import InputError, counted
 from ....models.io import files
 from ....models.io.reading import Notify
+from ..running.progress import progress_bar
 from . import pools, spreadsheet, store, summary, terminal
 from .extras import require_extra
 from .plan import Plan
@@ -57,7 +58,7 @@ def compare(
     try:
         with (
             pools.local(jobs) if cluster is None else pools.cluster(cluster, jobs) as pool,
-            terminal.progress_bar(plan.size, len(done)) as advance,
+            progress_bar(plan.size, len(done)) as advance,
         ):
             for row in pool.rows(trial for trial in plan.trials() if trial.number not in done):
                 journal.add(row)

@@ -1,6 +1,5 @@
 """What a comparison is to run: every instance, encoding, solver and seed."""
 
-import os
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from itertools import product
@@ -9,15 +8,12 @@ from typing import Any, NamedTuple
 from .... import models
 from ....models.errors import InputError
 from ....models.io import files
+from ....models.io.folders import instance_files
 from ....models.io.reading import INSTANCE_LIMIT, read_instance
-from .. import catalog
+from ..encoding import Encoding, built_in, find
 from ..running.job import Job
 
 OWN_SOLVER = "default"
-
-# Answers, results and notes often lie in a folder beside its instances.
-_NOT_INSTANCES = (".a", ".ans", ".bak", ".html", ".json", ".md", ".ok", ".out", ".py", ".svg")
-_SHEETS = (".csv", ".tsv")  # either, so they count only if they read as instances
 
 
 class Instance(NamedTuple):
@@ -45,7 +41,7 @@ class Trial(NamedTuple):
 class Plan(NamedTuple):
     template: Job  # the puzzle, the first seed and the limits
     instances: Sequence[Instance]
-    encodings: Sequence[catalog.Encoding]
+    encodings: Sequence[Encoding]
     solvers: Sequence[str | None]
     seeds: range
 
@@ -60,7 +56,7 @@ class Plan(NamedTuple):
         **options: Any,
     ) -> "Plan":
         """`options` are fields of Job."""
-        chosen = [catalog.find(puzzle, name) for name in dict.fromkeys(encodings or catalog.built_in(puzzle))]
+        chosen = [find(puzzle, name) for name in dict.fromkeys(encodings or built_in(puzzle))]
         template = Job(puzzle, None, chosen[0], **options).validated()
         if repeat < 1:
             raise InputError(f"--repeat must be 1 or more, not {repeat}")
@@ -68,7 +64,10 @@ class Plan(NamedTuple):
         named: list[str | None] = list(dict.fromkeys(solvers)) or [None]
         for solver in named:
             template._replace(solver=solver, seed=seeds[-1]).validated()
-        instances = [Instance.read(puzzle, path) for path in dict.fromkeys(_files(puzzle, paths))]
+        instances = [
+            Instance.read(puzzle, path)
+            for path in dict.fromkeys(file for path in paths for file in instance_files(puzzle, path))
+        ]
         if all(instance.fault for instance in instances):
             cause = f"{instances[0].name}: {instances[0].fault}" if instances else "the folder has no files"
             raise InputError(f"there is no instance to run: {cause}")
@@ -81,8 +80,6 @@ class Plan(NamedTuple):
     def trials(self) -> Iterator[Trial]:
         combinations = product(self.instances, self.encodings, self.solvers, self.seeds)
         for number, (instance, encoding, solver, seed) in enumerate(combinations, 1):
-            if solver is None and encoding.source is None:
-                solver = catalog.default_solver(catalog.load(self.template.puzzle, encoding))
             job = self.template._replace(instance=instance.parsed, encoding=encoding, solver=solver, seed=seed)
             yield Trial(number, instance.name, instance.fault, job)
 
@@ -102,23 +99,6 @@ class Plan(NamedTuple):
             "bound": job.bound,
             "optimal": job.optimal,
         }
-
-
-def _files(puzzle: str, paths: Sequence[str]) -> Iterator[str]:
-    for path in paths:
-        if os.path.isdir(path):
-            with files.explained("list", path):
-                names = sorted(os.listdir(path))
-            inside = (os.path.normpath(os.path.join(path, name)) for name in names if not name.startswith("."))
-            yield from (file for file in inside if _may_be_instance(puzzle, file))
-        else:
-            yield os.path.normpath(path)
-
-
-def _may_be_instance(puzzle: str, path: str) -> bool:
-    if path.endswith(_SHEETS):
-        return not Instance.read(puzzle, path).fault
-    return not (path.endswith(_NOT_INSTANCES) or os.path.isdir(path))
 
 
 def _digest(content: bytes) -> str:

@@ -10,6 +10,7 @@ from threading import Event
 from typing import Any, NamedTuple
 
 from ....models.errors import InputError, SolverFailed
+from ..running.result import Status
 from .extras import require_extra
 from .plan import Trial
 from .rows import Row, failed_row, run_trial
@@ -65,7 +66,7 @@ def cluster(address: str, jobs: int | None) -> Iterator[Pool]:
         try:
             return future.result()
         except KilledWorker:
-            return failed_row(trial, "crashed", "every worker that took this run was lost")
+            return failed_row(trial, Status.CRASHED, "every worker that took this run was lost")
 
     with client:
         executor = client.get_executor(pure=False)

@@ -11,7 +11,7 @@ from typing import Any
 
 from .... import __version__, models
 from ....models.errors import GaveUp, WrongAnswer
-from ..running.job import Result
+from ..running.result import Result, Status
 from ..running.supervisor import run
 from .plan import OWN_SOLVER, Trial
 
@@ -27,7 +27,7 @@ COLUMNS = (
 
 def run_trial(trial: Trial, cancel: Event | None = None) -> Row:
     if trial.fault:
-        return failed_row(trial, "unreadable", trial.fault)
+        return failed_row(trial, Status.UNREADABLE, trial.fault)
     started = perf_counter()
     result = run(trial.job, cancel=cancel)
     wall_seconds = perf_counter() - started
@@ -37,11 +37,11 @@ def run_trial(trial: Trial, cancel: Event | None = None) -> Row:
             with suppress(GaveUp):  # too deep to search; the run has replayed it
                 puzzle.judge(trial.job.instance, puzzle.read_answer(result.output))
         except WrongAnswer as fault:
-            result = result._replace(status="wrong", message=str(fault), optimal=False)
+            result = result._replace(status=Status.WRONG, message=str(fault), optimal=False)
     return _row(trial, result, wall_seconds)
 
 
-def failed_row(trial: Trial, status: str, message: str) -> Row:
+def failed_row(trial: Trial, status: Status, message: str) -> Row:
     job = trial.job
     return _row(trial, Result(job.puzzle, job.encoding.name, job.solver, job.seed, status, message), 0.0)
 
@@ -51,6 +51,7 @@ def _row(trial: Trial, result: Result, wall_seconds: float) -> Row:
     fields: Row = result._asdict() | {
         "run": trial.number,
         "instance": trial.instance,
+        "encoding": trial.job.encoding.name,
         "solver": result.solver or OWN_SOLVER,
         "seconds": result.build_seconds + result.solve_seconds,
         "wall_seconds": wall_seconds,

@@ -30,7 +30,7 @@ class Results(NamedTuple):
 
 
 def read(path: str) -> Results:
-    text = files.to_text(files.read(path))
+    text = files.to_text(files.read(path, 2**30))
     try:
         stored = _parse(text)
         if stored["format"] != FORMAT:

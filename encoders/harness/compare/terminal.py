@@ -1,13 +1,10 @@
 """A comparison in the terminal: a progress bar, then the summary."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from io import StringIO
 
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
@@ -15,16 +12,6 @@ from .store import Results
 from .summary import HEADINGS, VIRTUAL_BEST, standings
 
 _PIPE_WIDTH = 200
-
-
-@contextmanager
-def progress_bar(total: int, done: int) -> Iterator[Callable[[], None]]:
-    """Yields the function to call after each run."""
-    console = Console(stderr=True)
-    columns = ("runs", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.file.isatty()) as bar:
-        task = bar.add_task("runs", total=total, completed=done)
-        yield lambda: bar.advance(task)
 
 
 def summary(results: Results, problems: list[str]) -> str:

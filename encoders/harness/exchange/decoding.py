@@ -2,40 +2,65 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from .... import models
-from ....models.errors import GaveUp, InputError, counted, quoted
-from ....models.io.files import to_text
+from ....models.errors import GaveUp, InputError, counted, printable, quoted, require_type
+from ....models.io.files import require_within, to_text
 from ....models.io.reading import Notify, ignore
-from ...solvers.formats import dimacs
+from ...solvers import COMMAND
+from ...solvers.formats import dimacs, results
 from ...solvers.formula import Assignment
-from ...solvers.question import Oracle, Question, Reply
-from ..catalog import Choice
-from ..running.job import Job, Result, Tap
-from ..running.supervisor import Progress, run
+from ...solvers.lowering.integers import named_digits
+from ...solvers.question import Oracle, Outcome, Question, Reply
+from ..encoding import Choice
+from ..running.job import Job
+from ..running.result import Progress, Result, Status
+from ..running.supervisor import run
+from ..running.tap import Enough, Tap
 from . import header
 from .header import Earlier, Header
+from .recording import Names
+
+FORMULA_LIMIT, RESULT_LIMIT = dimacs.LIMIT, results.LIMIT
 
 _MISMATCH = "the formula's header does not match its clauses or its encoding"
+_STAND_IN = "cadical195"  # for a `cmd:` solver, since no program is run on a header's word
 
 
 class _Replay(Tap):
-    """Answers from the recorded replies, the outside model last. Any later question goes to the solver."""
+    """Answers from the recorded replies, and then from the outside model. Any later question goes to the solver."""
 
-    def __init__(self, replies: Sequence[Earlier]) -> None:
-        self._replies = list(reversed(replies))
+    def __init__(self, earlier: Sequence[Earlier], true: set[str]) -> None:
+        self._earlier, self._true, self._asked, self._names = earlier, true, 0, Names()
 
     def __call__(self, question: Question, solver: Oracle) -> Reply:
-        if not self._replies:
-            return solver(question)
-        verdict, values = self._replies.pop()
-        if verdict != "sat":
-            return Reply(verdict)
-        return Reply(verdict, Assignment([values.get(name, 0) for name in question.formula.names()]))
+        self._asked += 1
+        if self._asked <= len(self._earlier):
+            verdict, values, least = self._earlier[self._asked - 1]
+            names = self._names.of(question.formula) if verdict is Outcome.SAT else None
+            return Reply(verdict, None if names is None else Assignment([values.get(n, 0) for n in names]), None, least)
+        if self._asked == len(self._earlier) + 1:
+            return Reply(Outcome.SAT, self._outside_model(question))
+        if self.improving:
+            raise Enough("the search stops after this question")
+        return solver(question)
 
-    def finish(self, status: str) -> None:
-        if self._replies:
+    def finish(self, status: Status, message: str) -> None:
+        if self._asked <= len(self._earlier):
             raise InputError(f"{_MISMATCH}: the encoding ended before it came to this question")
+        if status is Status.IMPOSSIBLE and not self.trusts_bounds:
+            raise GaveUp("the encoding found no answer, but it took the outside model for an optimum")
+
+    def _outside_model(self, question: Question) -> Assignment:
+        formula, method = question.formula, self.run.methods.integer
+        digits = (named_digits(name, formula.domains.get(v), method) for v, name in enumerate(formula.names(), 1))
+        model = Assignment([sum(weight for weight, name in one if self._is_true(name)) for one in digits])
+        self.trusts_bounds = model.optimal = not formula.objective  # nobody has verified an outside optimum
+        return model
+
+    def _is_true(self, name: str) -> bool:
+        return name in self._true or printable(name) in self._true
 
 
 def decode(
@@ -47,46 +72,54 @@ def decode(
     notify: Notify = ignore,
     progress: Progress | None = None,
 ) -> Result:
-    """The answer behind a solver's `result` for an exported DIMACS `formula`; both are given as text.
+    """The answer behind a solver's `result` for an exported DIMACS or WCNF `formula`; both are given as text.
 
-    A formula from a user's encoding needs that file again as `encoding`: no code is run on a header's word.
+    A formula from a user's encoding needs that again as `encoding`: no code is run on a header's word.
     """
+    for name, text, limit in (("the formula", formula, FORMULA_LIMIT), ("the result", result, RESULT_LIMIT)):
+        require_type(text, name, "a file's text", str, bytes, bytearray)
+        require_within(text, limit, name)
     with _prefixed("the formula cannot be read"):
-        cnf, comments = dimacs.read(to_text(formula))
+        problem, comments = dimacs.read(to_text(formula))
         head, variables = header.read(comments)
-    if encoding is None and head.encoding.endswith(".py"):
-        raise InputError(f"the formula comes from the file {quoted(head.encoding)}; give its path with --encoding")
+    if encoding is None and (head.users_own or head.encoding.endswith(".py")):
+        raise InputError(f"the formula comes from your own {quoted(head.encoding)}; give that again with --encoding")
+    solver = _STAND_IN if (head.solver or "").startswith(COMMAND) else head.solver
+    options: dict[str, Any] = {"solver": solver, "seed": head.seed, "bound": head.bound, "settings": head.settings}
     with _prefixed("the formula's header cannot be used"):
-        job = Job.read(head.puzzle, head.instance, encoding or head.encoding, seed=head.seed, bound=head.bound)
-    model = Earlier("sat", _values(head, cnf, variables, to_text(result)))
-    ended = run(job._replace(time_limit=time_limit).validated(), _Replay([*head.earlier, model]), progress=progress)
-    if ended.status == "wrong" or (ended.status == "crashed" and not ended.solver_calls):
-        raise InputError(f"{_MISMATCH}: {ended.message}")
-    ended.raise_unless("solved")
+        job = Job.read(head.puzzle, head.instance, encoding or head.encoding, **options)
+    job = job._replace(time_limit=time_limit).validated()._replace(optimal=head.optimal)
+    replay = _Replay(head.earlier, _true_names(head, problem, variables, to_text(result)))
+    ended = run(job, replay, notify=notify, progress=progress)
+    if ended.status is Status.WRONG or (ended.status is Status.CRASHED and not ended.solver_calls):
+        error = InputError(f"{_MISMATCH}: {ended.message}")
+        error.result = ended
+        raise error
+    ended.raise_unless(Status.SOLVED)
     if ended.solver_calls:
         more = counted(ended.solver_calls, "more question")
         notify(f"the model settles {head.question}, but not the puzzle; {ended.solver} answered {more}")
-    if head.refutes is not None and not ended.optimal:
+    if (head.refutes is not None or head.objective) and not ended.optimal:
         notify("the answer is valid, but smaller bounds were not refuted, so it may not be the smallest")
     return ended
 
 
-def _values(head: Header, cnf: dimacs.Cnf, variables: Mapping[str, int], result: str) -> dict[str, int]:
+def _true_names(head: Header, problem: dimacs.Problem, variables: Mapping[str, int], result: str) -> set[str]:
     with _prefixed("the result does not belong to this formula"):
-        reply = dimacs.read_result(result, cnf)
+        reply = results.read(result, problem)
     if reply is None:
         raise InputError("the result holds no verdict: expected 's SATISFIABLE' and v lines, or SAT and literals")
-    if reply.verdict == "unsat":
+    if reply.verdict is Outcome.UNSAT:
         claim = f"the outside solver claims that {head.question} is unsatisfiable, which was not verified"
         if head.refutes is None:
             raise GaveUp(f"{claim}; that is one question of the encoding's, and need not settle the puzzle")
         meaning = models.load(head.puzzle).describe_none_within(head.refutes)
         raise GaveUp(f"{claim}. It would mean {meaning}; export with a larger --bound to go further")
-    if reply.verdict == "unknown":
+    if reply.verdict is Outcome.UNKNOWN:
         raise GaveUp(f"the outside solver did not decide {head.question}")
     if reply.assignment is None:
         raise InputError("the result says satisfiable, but has no model; MiniSat writes it to a second file")
-    return dict.fromkeys(reply.assignment.chosen(variables), 1)
+    return set(reply.assignment.chosen(variables))
 
 
 @contextmanager

@@ -1,66 +1,122 @@
 """Writing down what the solver is asked."""
 
-import os
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from ....models.errors import GaveUp, counted
-from ....models.io import files
+from ....models.errors import GaveUp, InputError, counted
 from ....models.io.reading import Notify, ignore
-from ...solvers.question import Oracle, Question, Reply
-from ..catalog import Choice
-from ..running.job import Job
-from ..running.supervisor import Progress, run, scratch_folder
+from ...solvers.question import Oracle, Outcome, Question, Reply
+from ..encoding import Choice
+from ..running.job import Instance, Job
+from ..running.result import Progress, Result, Status
+from ..running.supervisor import run, scratch_folder
+from ..running.tap import Enough
 from .folders import Staging
 from .recording import Recorder
-from .rendering import Style
+from .rendering import Document
+from .style import Format, Style
 
-_ENDINGS = ("solved", "impossible", "gave_up")  # after which the questions asked are worth having
+_ENDINGS = (Status.SOLVED, Status.IMPOSSIBLE, Status.GAVE_UP)  # after which the questions asked are worth having
+_FAULTS = (Status.WRONG, Status.CRASHED, Status.BAD_INPUT)  # and after these too, if the encoding is to blame
+_CONFLICTS_FOR_VALUES = 20_000
+_MOST_SKIPPED = 500
 
 
-class _OneQuestion(Recorder):
-    """Writes the question for the job's bound, skipping smaller ones; failing that, the last one asked."""
+class Export(NamedTuple):
+    suffix: str
+    content: bytes
 
-    def __init__(self, job: Job, style: Style, path: str) -> None:
-        super().__init__(job)
-        self._style, self._path = style, path
 
-    def __call__(self, question: Question, solver: Oracle) -> Reply:
-        self._style.format_of(question)  # refuses before solving
-        if self.job.bound is None or question.bound is None:
-            return self.record(question, solver(question))
-        reply = self.record(question, Reply("skipped"))
-        if question.bound >= self.job.bound:
-            raise GaveUp("this is the question to export")
+class _Exporter(Recorder):
+    answered = 0  # as the caller's process knows it; 0 while a solver is at work
+
+    def answer(self, question: Question, solver: Oracle) -> Reply:
+        self.run.send(0)
+        reply = self.record(question, solver(question))
+        self.run.send(len(self.replies))
         return reply
 
-    def finish(self, status: str) -> None:
-        if self.last:
-            files.write(self._path, self.render_last(self._style))
+    def receive(self, finding: Any) -> None:
+        self.answered = finding
+
+    def is_at_fault(self, result: Result) -> bool:
+        """Whether the encoding went wrong after a question, and not a solver or a setting."""
+        blames_settings = result.message.startswith("without:")
+        return result.status in _FAULTS and bool(self.answered) and not blames_settings
 
 
-class _EveryQuestion(Recorder):
-    def __init__(self, job: Job, style: Style, staging: Staging) -> None:
-        super().__init__(job)
+class _OneQuestion(_Exporter):
+    """Writes the question for the job's bound, skipping smaller ones; failing that, the last one asked."""
+
+    def __init__(self, style: Style, stop_after: int | None = None) -> None:
+        super().__init__()
+        self._style, self._stop_after = style, stop_after
+        self.export: Export | None = None
+
+    def __call__(self, question: Question, solver: Oracle) -> Reply:
+        wanted, bound = self.run.job.bound, question.bound
+        if wanted is not None and bound is not None and wanted - bound > _MOST_SKIPPED:
+            raise InputError(f"--bound is past the limit for an export, {_MOST_SKIPPED} above the first question's")
+        is_wanted = wanted is not None and bound is not None and bound >= wanted
+        if wanted is None or bound is None:
+            reply = self.answer(question, solver)
+        elif is_wanted and self._style.format == Format.HTML:  # the page shows values, if they come cheaply
+            reply = self.answer(question, lambda asked: solver(asked._replace(budget=_CONFLICTS_FOR_VALUES)))
+        else:
+            reply = self.answer(question, lambda _: Reply(Outcome.SKIPPED))
+        if is_wanted or len(self.replies) == self._stop_after:
+            raise Enough("this is the question to export")
+        return reply
+
+    def finish(self, status: Status, message: str) -> None:
+        if not (last := self.last):
+            return
+        document = Document(self, last, self._style, is_last=True)
+        is_for_the_bound = self.run.job.bound is not None and last.asked.bound is not None
+        if self.run.job.bound is not None and not is_for_the_bound:
+            self.run.notify(
+                f"{self.run.job.encoding.name} asks questions that have no bound; those were solved on the way"
+            )
+        if last.number > 1 and not is_for_the_bound:
+            self.run.notify(f"this is {document.place}, {last.asked.about}; --all FOLDER writes every one")
+        for caveat in document.caveats():
+            self.run.notify(caveat)
+        self.run.send(Export(document.suffix, document.content()))
+
+    def receive(self, finding: Any) -> None:
+        if isinstance(finding, Export):
+            self.export = finding
+        else:
+            super().receive(finding)
+
+
+class _EveryQuestion(_Exporter):
+    def __init__(self, style: Style, staging: Staging) -> None:
+        super().__init__()
         self._style, self._staging = style, staging
 
     def __call__(self, question: Question, solver: Oracle) -> Reply:
-        name = f"{len(self.replies) + 1:04}{self._style.suffix(question)}"
-        reply = self.record(question, solver(question))
-        self._staging.add(
-            {name: self.render_last(self._style)},
-            file=name,
-            question=question.about,
-            bound=question.bound,
-            verdict=reply.verdict,
-            variables=question.formula.variables,
-            constraints=question.formula.constraints,
-        )
+        reply = self.answer(question, solver)
+        assert self.last
+        document = Document(self, self.last, self._style)
+        name, caveats = f"{self.last.number:04}{document.suffix}", list(document.caveats())
+        entry = {"file": name, "question": question.about, "bound": question.bound, "verdict": reply.verdict}
+        sizes = {"variables": question.formula.variables, "constraints": question.formula.constraints}
+        self.run.send(self._staging.written({name: document.content()}, entry | sizes | {"caveats": caveats}))
+        for caveat in caveats:
+            self.run.notify(caveat)
         return reply
+
+    def receive(self, finding: Any) -> None:
+        if isinstance(finding, int):
+            super().receive(finding)
+        else:
+            self._staging.add(finding)
 
 
 def export(
     puzzle: str,
-    instance: str | bytes,
+    instance: Instance,
     *,
     format: str | None = None,
     binary: bool = False,
@@ -70,35 +126,59 @@ def export(
     seed: int = 0,
     bound: int | None = None,
     time_limit: float | None = None,
+    settings: Mapping[str, Any] | None = None,
+    workers: int = 1,
+    in_process: bool = False,
     notify: Notify = ignore,
     progress: Progress | None = None,
 ) -> bytes:
-    """The question for `bound`, or else the last one of a real solve, as dimacs, cpsat, minizinc or text."""
-    style = Style(format, binary, full).validated()
-    job = Job.read(puzzle, instance, encoding, notify, solver=solver, seed=seed, bound=bound, time_limit=time_limit)
-    with scratch_folder() as scratch:
-        path = os.path.join(scratch, "formula")
-        result = run(job, _OneQuestion(job, style, path), progress=progress).raise_unless(*_ENDINGS)
-        if not os.path.exists(path):
-            result.raise_unless("solved")
-            raise GaveUp(f"{job.encoding.name} asked no question, so there is nothing to export")
-        if bound is not None and result.solver_calls:
-            notify(f"{job.encoding.name} asks questions that have no bound; those were solved on the way")
-        return files.read(path)
+    """The question for `bound`, or else the last one of a real solve. The formats are those of the command line."""
+    options = {"solver": solver, "seed": seed, "bound": bound, "time_limit": time_limit, "settings": settings}
+    manner = {"encoding": encoding, "workers": workers, "in_process": in_process}
+    return export_one(puzzle, instance, Style(format, binary, full), notify, progress, **options, **manner).content
+
+
+def export_one(
+    puzzle: str, instance: Instance, style: Style, notify: Notify, progress: Progress | None = None, **options: Any
+) -> Export:
+    """`options` are those of `export`."""
+    tap = _OneQuestion(style.validated())
+    job = Job.read(puzzle, instance, notify=notify, **options)
+    if job.optimal:
+        raise InputError("--optimal goes with --all FOLDER, since its search has no last question")
+    result = run(job, tap, notify=notify, progress=progress)
+    if tap.is_at_fault(result):
+        notify(f"{result.message}. Its last question is written all the same")
+        if not tap.export:  # its process died, so it is run again and stopped in time
+            run(job, tap := _OneQuestion(style, tap.answered), notify=notify, progress=progress)
+    else:
+        result.raise_unless(*_ENDINGS)
+    if not tap.export:
+        result.raise_unless(Status.SOLVED)
+        raise GaveUp(f"{job.encoding.name} asked no question, so there is nothing to export")
+    return tap.export
 
 
 def export_all(
-    puzzle: str, instance: bytes, folder: str, style: Style, notify: Notify, progress: Progress | None, **options: Any
+    puzzle: str,
+    instance: Instance,
+    folder: str,
+    style: Style,
+    notify: Notify,
+    progress: Progress | None,
+    **options: Any,
 ) -> None:
-    """Every question of a real solve, with an index of their verdicts. `options` are those of `export`."""
-    job = Job.read(puzzle, instance, notify=notify, **options)
+    """Every question of a real solve, with an index of their verdicts."""
     style.validated()
+    job = Job.read(puzzle, instance, notify=notify, **options)
     with scratch_folder() as scratch:
-        staging = Staging(scratch, folder, "questions")
-        result = run(job, _EveryQuestion(job, style, staging), progress=progress).raise_unless(*_ENDINGS)
-        if not (questions := staging.reload()):
-            result.raise_unless("solved")
+        staging = Staging(scratch, folder, "questions", job.settings)
+        result = run(job, tap := _EveryQuestion(style, staging), notify=notify, progress=progress)
+        if not tap.is_at_fault(result):
+            result.raise_unless(*_ENDINGS)
+        if not staging.questions:
+            result.raise_unless(Status.SOLVED)
         staging.publish()
-    notify(f"wrote {counted(len(questions), 'question')} and their index to {folder}")
+    notify(f"wrote {counted(len(staging.questions), 'question')} and their index to {folder}")
     if result.message:
         notify(result.message)

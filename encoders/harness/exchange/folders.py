@@ -3,51 +3,62 @@
 import json
 import os
 import shutil
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 from ....models.errors import InputError
 from ....models.io import files
+from .header import FORMAT_VERSION
 
-FORMAT_VERSION = 1
 INDEX = "index.json"
+_INDEX_LIMIT = 256 * files.MEGABYTE
+
+
+class Staged(NamedTuple):
+    files: Sequence[str]
+    entry: Mapping[str, Any] | None  # on their question
 
 
 class Staging:
-    """The index is rewritten with each entry, so that it is whole whenever the run is killed."""
+    """The run's process writes the files. The caller's keeps the index, which thus outlives a run that is killed."""
 
-    def __init__(self, folder: str, target: str, kind: str, expected: Sequence[str] = ()) -> None:
+    def __init__(
+        self, folder: str, target: str, kind: str, settings: Mapping[str, str], expected: Sequence[str] = ()
+    ) -> None:
         """Fails now, rather than after the work, if the target cannot take the index and the `expected` files."""
-        self.folder, self._target = folder, target
-        self._index: dict[str, Any] = {"format": f"puzzlesat {kind}", "format_version": FORMAT_VERSION}
-        self._index |= {"questions": [], "files": []}
-        _require_writable(target)
+        self._folder, self._target, self._format, self._settings = folder, target, f"puzzlesat {kind}", dict(settings)
+        self.questions: list[Mapping[str, Any]] = []
+        self._files: list[str] = []
+        files.require_writable_folder(target)
         self._require_room([INDEX, *expected])
-        self._save()
 
-    def add(self, contents: dict[str, str | bytes], **entry: object) -> None:
-        """Writes some files and, if there is anything to say of them, an entry on their question."""
+    def written(self, contents: Mapping[str, str | bytes], entry: Mapping[str, Any] | None = None) -> Staged:
         for name, content in contents.items():
-            files.write(os.path.join(self.folder, name), content)
-        self._index["files"] += contents
-        self._index["questions"] += [entry] if entry else []
-        self._save()
+            files.write(os.path.join(self._folder, name), content)
+        return Staged(list(contents), entry)
 
-    def reload(self) -> list[dict[str, Any]]:
-        """The entries that the run's process added."""
-        self._index = _read_index(self.folder)
-        return list(self._index["questions"])
+    def add(self, staged: Staged) -> None:
+        self._files += staged.files
+        self.questions += [staged.entry] if staged.entry else []
 
     def publish(self) -> None:
-        """Replaces what an earlier run of this kind put in the target, and touches nothing else there."""
-        target, fresh = self._target, [*_read_index(self.folder)["files"], INDEX]
+        """Replaces what an earlier run of this kind put in the target, and touches nothing else there.
+
+        All is first brought onto the target's disk, so that if the disk fills up, nothing has been replaced yet.
+        """
+        index = {"format": self._format, "format_version": FORMAT_VERSION, "settings": self._settings}
+        self.written({INDEX: json.dumps(index | {"questions": self.questions, "files": self._files}, indent=1) + "\n"})
+        target, fresh, stale = self._target, [*self._files, INDEX], self._stale()
         self._require_room(fresh)
         files.make_folder(target)
-        with files.explained("write", target):
-            for name in self._stale():
-                os.remove(os.path.join(target, name))
+        with files.explained("write", target), TemporaryDirectory(prefix=".puzzlesat-", dir=target) as landing:
             for name in fresh:
-                shutil.move(os.path.join(self.folder, name), os.path.join(target, name))
+                shutil.move(os.path.join(self._folder, name), os.path.join(landing, name))
+            for name in fresh:
+                os.replace(os.path.join(landing, name), os.path.join(target, name))
+            for name in stale.difference(fresh):
+                os.remove(os.path.join(target, name))
 
     def _require_room(self, names: Sequence[str]) -> None:
         stale = self._stale()
@@ -55,26 +66,11 @@ class Staging:
             if name not in stale and os.path.lexists(path := os.path.join(self._target, name)):
                 raise InputError(f"{path} is in the way; choose another folder")
 
-    def _stale(self) -> list[str]:
+    def _stale(self) -> set[str]:
+        """Every version of the index lists its files in the same way."""
         try:
-            index = _read_index(self._target)
-            listed = [*index["files"], INDEX] if index["format"] == self._index["format"] else []
-            return [name for name in os.listdir(self._target) if name in listed]
-        except (KeyError, OSError, TypeError, ValueError):
-            return []
-
-    def _save(self) -> None:
-        files.write(os.path.join(self.folder, INDEX), json.dumps(self._index, indent=1) + "\n")
-
-
-def _require_writable(target: str) -> None:
-    existing = os.path.abspath(target)
-    while not os.path.exists(existing):
-        existing = os.path.dirname(existing)
-    if not (os.path.isdir(existing) and os.access(existing, os.W_OK)):
-        raise InputError(f"cannot write in {target}: it is not a folder that may be written to")
-
-
-def _read_index(folder: str) -> dict[str, Any]:
-    with open(os.path.join(folder, INDEX), "rb") as file:
-        return dict(json.load(file))
+            index = json.loads(files.read(os.path.join(self._target, INDEX), _INDEX_LIMIT))
+            listed = {*index["files"], INDEX} if index["format"] == self._format else set()
+            return listed.intersection(os.listdir(self._target))
+        except (InputError, KeyError, OSError, RecursionError, TypeError, ValueError):
+            return set()

@@ -10,14 +10,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ....models.errors import InputError
+from ...solvers.question import Outcome
 
-FORMAT_VERSION = 1
-_VERDICTS = ("sat", "unsat", "unknown", "skipped")
+FORMAT_VERSION = 2
 
 
 class Earlier(NamedTuple):
-    verdict: Any
+    verdict: Outcome
     values: dict[str, int]  # those that the encoding read, if not 0
+    least: int | None = None  # as in a Reply
 
 
 class Header(NamedTuple):
@@ -28,12 +29,17 @@ class Header(NamedTuple):
     seed: int
     question: str
     refutes: int | None  # if the formula is unsatisfiable, no answer has this size or less
+    solver: str | None  # of the run, since an encoding may choose its questions by it; None for its own
+    settings: dict  # type: ignore[type-arg]
+    users_own: bool  # whether the encoding is
+    optimal: bool  # whether the question came from the search for a better answer
+    objective: bool  # whether the question has one
     earlier: Sequence[Earlier] = ()
 
     def comments(self) -> list[str]:
         fields: dict[str, Any] = {"format_version": FORMAT_VERSION, **self._asdict()}
-        earlier = [f"earlier {json.dumps(reply)}" for reply in fields.pop("earlier")]
-        return [f"puzzlesat {json.dumps(fields)}", *earlier]
+        earlier = (reply[:2] if reply.least is None else reply for reply in fields.pop("earlier"))
+        return [f"puzzlesat {json.dumps(fields)}", *(f"earlier {json.dumps(reply)}" for reply in earlier)]
 
 
 def read(comments: Iterable[str]) -> tuple[Header, dict[str, int]]:
@@ -45,16 +51,25 @@ def read(comments: Iterable[str]) -> tuple[Header, dict[str, int]]:
     if not tagged["puzzlesat"]:
         raise InputError("it has no puzzlesat header; decode takes a file from `export --format dimacs`")
     try:
-        fields = json.loads(tagged["puzzlesat"][0])
-        if (version := fields.pop("format_version")) != FORMAT_VERSION:
-            raise InputError(f"its format version is {version}, and this release reads {FORMAT_VERSION}")
-        header = Header(**fields, earlier=[Earlier(*json.loads(reply)) for reply in tagged["earlier"]])
+        fields = _upgraded(json.loads(tagged["puzzlesat"][0]))
+        earlier = [Earlier(Outcome(verdict), *rest) for verdict, *rest in map(json.loads, tagged["earlier"])]
+        header = Header(**fields, earlier=earlier)
         variables = {name: int(number) for number, name in map(str.split, tagged["var"])}
-        intact = all(isinstance(fields[name], Header.__annotations__[name]) for name in fields) and all(
-            reply.verdict in _VERDICTS and isinstance(reply.values, dict) for reply in header.earlier
-        )
-    except (AttributeError, KeyError, TypeError, ValueError):
+        numbers = (number for reply in earlier for number in [*reply.values.values(), reply.least or 0])
+        intact = all(isinstance(fields[name], Header.__annotations__[name]) for name in fields)
+        intact &= all(isinstance(number, int) for number in numbers) and min(variables.values(), default=1) > 0
+    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
         intact = False
     if not intact:
         raise InputError("its puzzlesat header is damaged")
     return header, variables
+
+
+def _upgraded(fields: dict[str, Any]) -> dict[str, Any]:
+    version = fields.pop("format_version")
+    if version == 1:
+        own = fields["encoding"].endswith(".py")
+        return fields | {"solver": None, "settings": {}, "users_own": own, "optimal": False, "objective": False}
+    if version != FORMAT_VERSION:
+        raise InputError(f"its format version is {version}, and this release reads 1 to {FORMAT_VERSION}")
+    return fields

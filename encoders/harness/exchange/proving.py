@@ -1,20 +1,25 @@
 """A CNF and a DRAT proof behind each negative claim of a run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .... import models
-from ....models.errors import counted
+from ....models.errors import counted, printable
 from ....models.io.reading import Notify
-from ...solvers import require_clauses
-from ...solvers.question import Oracle, Question, Reply
-from ..running.job import Job, Result
-from ..running.supervisor import Progress, run, scratch_folder
+from ...solvers.question import Oracle, Outcome, Question, Reply
+from ..running.job import Job
+from ..running.result import Progress, Result, Status
+from ..running.supervisor import run, scratch_folder
+from ..settings import describe
 from .folders import Staging
-from .recording import Recorder
-from .rendering import Style
+from .recording import Recorded, Recorder
+from .rendering import Document
+from .style import Format, Style
 
-_ENDINGS = ("solved", "impossible", "gave_up", "timeout")  # after which the claims so far stand
+_ENDINGS = (Status.SOLVED, Status.IMPOSSIBLE, Status.GAVE_UP, Status.TIMEOUT)  # after which the claims so far stand
+_NO_ANSWER = "no answer at all"
+_CONFLICTS_FOR_A_PART = 100_000
+_LARGEST_PART = 1_500  # integers
 _README = "README.txt"
 
 _NOTE = """\
@@ -25,14 +30,9 @@ Proofs for a {puzzle} instance, encoded by {encoding}:
 
 How to check them
 
-Each NAME.drat refutes NAME.cnf. Any DRAT checker will do:
+Each NAME.drat refutes NAME.cnf. Check it with drat-trim:
 
     drat-trim NAME.cnf NAME.drat
-
-or, after `pip install dratify`, in Python:
-
-    from dratify import check_proof, parse_dimacs
-    print(check_proof(parse_dimacs(open("NAME.cnf").read()), open("NAME.drat").read()).ok)
 
 What is taken on trust
 
@@ -40,6 +40,7 @@ What is taken on trust
   Their rules are listed below; `puzzlesat export --format text` shows the clauses of each.
 - Clauses that were computed beforehand, such as a table of positions, and clauses that leave out
   redundant answers. The proofs use them and do not derive them.
+- That the lowering of counts, sums, integers and circuits to clauses is right.
 - That the claims build on one another: a formula may assume that the smaller bounds are refuted.
 - Whatever was settled by counting (parity, area, orbits, one slime a move), or by a question that is
   not listed above.
@@ -47,70 +48,83 @@ What is taken on trust
 
 
 class _Prover(Recorder):
-    """Proves each refuted bound at once, and the last refutation of a run that ends in "impossible"."""
+    """Proves each refuted bound at once. Other refutations wait until the run ends in a claim that rests on them."""
 
-    def __init__(self, job: Job, staging: Staging) -> None:
-        super().__init__(job)
+    def __init__(self, staging: Staging) -> None:
+        super().__init__()
         self._staging = staging
+        self._waiting: list[Recorded] = []
+        self._ends_in_a_proof = False
 
     def __call__(self, question: Question, solver: Oracle) -> Reply:
         reply = self.record(question, solver(question))
-        if reply.verdict == "unsat" and question.bound is not None:
-            self._prove_last(models.load(self.job.puzzle).describe_none_within(question.bound))
+        if reply.verdict is Outcome.UNSAT and self.last:
+            self._ends_in_a_proof = question.bound is not None
+            if question.bound is None:
+                self._waiting.append(self.last)
+            else:
+                self._prove(self.last, models.load(self.run.job.puzzle).describe_none_within(question.bound))
         return reply
 
-    def finish(self, status: str) -> None:
-        if status != "impossible" or not (last := self.last):
+    def finish(self, status: Status, message: str) -> None:
+        if self._ends_in_a_proof:
             return
-        if self.replies[-1].verdict == "unsat" and last.bound is None and last.formula.only_clauses:
-            self._prove_last(f"no answer at all ({last.about})")
+        if status is Status.IMPOSSIBLE and self.last and self._waiting == [self.last]:
+            self._prove(self.last, f"{_NO_ANSWER} ({self.last.asked.about})")
+            return
+        for part in self._waiting:
+            is_grounds = part.improving or status in (Status.IMPOSSIBLE, Status.GAVE_UP)
+            # One asked on a budget was a step of a search. CP-SAT refutes sums that a SAT solver cannot.
+            if is_grounds and part.asked.budget is None and len(part.asked.formula.domains) <= _LARGEST_PART:
+                self._prove(part, f"{part.asked.about} is unsatisfiable", _CONFLICTS_FOR_A_PART)
 
-    def _prove_last(self, claim: str) -> None:
+    def receive(self, finding: Any) -> None:
+        self._staging.add(finding)
+
+    def _prove(self, recorded: Recorded, claim: str, budget: int | None = None) -> None:
         from ...solvers.formats.drat import refutation
 
-        question, name = self.last, f"{len(self.replies):04}"
-        assert question
-        require_clauses(question.formula, "a DRAT proof", instead="no --proof")
-        self._staging.add(
-            {f"{name}.cnf": self.render_last(Style("dimacs")), f"{name}.drat": refutation(question)},
-            claim=claim,
-            formula=f"{name}.cnf",
-            proof=f"{name}.drat",
-            rules=list(question.formula.by_rule()),
-        )
+        document = Document(self, recorded, Style(Format.DIMACS))
+        question, name = document.question, f"{recorded.number:04}"
+        if (drat := refutation(document.lowering.query(question), question.about, budget)) is not None:
+            entry = {"claim": claim, "formula": f"{name}.cnf", "proof": f"{name}.drat", "bound": question.bound}
+            rules = list(dict.fromkeys(block.rule.sentence for block in document.lowering.cnf.blocks))
+            contents: dict[str, str | bytes] = {f"{name}.cnf": document.content(), f"{name}.drat": drat}
+            self.run.send(self._staging.written(contents, entry | {"rules": rules}))
 
 
 def run_with_proofs(job: Job, folder: str, notify: Notify, progress: Progress | None) -> Result:
     with scratch_folder() as scratch:
-        staging = Staging(scratch, folder, "proofs", expected=[_README])
-        result = run(job, _Prover(job, staging), progress=progress)
+        staging = Staging(scratch, folder, "proofs", job.settings, expected=[_README])
+        result = run(job, _Prover(staging), notify=notify, progress=progress)
         if result.status in _ENDINGS:
-            proofs = staging.reload()
+            proofs = staging.questions
             unproved = _unproved(result, proofs)
-            staging.add({_README: _note(job, proofs, unproved)})
+            staging.add(staging.written({_README: _note(job, proofs, unproved)}))
             staging.publish()
             notify("; ".join([f"wrote {counted(len(proofs), 'proof')} and a note to {folder}", *unproved]))
     return result
 
 
-def _unproved(result: Result, proofs: Sequence[dict[str, Any]]) -> list[str]:
-    """A remark on the run's strongest negative claim, if no proof bears it out."""
-    if result.status == "impossible":
-        claim, proved = "no answer at all", bool(proofs)
+def _unproved(result: Result, proofs: Sequence[Mapping[str, Any]]) -> list[str]:
+    """A remark on the run's strongest negative claim, if no single proof bears it out."""
+    if result.status is Status.IMPOSSIBLE:
+        claim = _NO_ANSWER
+        proved = any(proof["bound"] is not None or proof["claim"].startswith(claim) for proof in proofs)
     else:
         claim = models.load(result.puzzle).describe_none_within(result.lower_bound - 1)
         proved = not result.lower_bound or any(proof["claim"] == claim for proof in proofs)
-    reason = "it rests on counting, on integers or on several questions together"
+    reason = "it rests on counting, on an optimum or on several questions together"
     return [] if proved else [f'there is no proof of "{claim}": {reason}']
 
 
-def _note(job: Job, proofs: Sequence[dict[str, Any]], unproved: Sequence[str]) -> str:
-    claims = [f"{proof['formula']} and {proof['proof']}: {proof['claim']}" for proof in proofs]
+def _note(job: Job, proofs: Sequence[Mapping[str, Any]], unproved: Sequence[str]) -> str:
+    claims = [f"{proof['formula']} and {proof['proof']}: {printable(proof['claim'])}" for proof in proofs]
     rules = dict.fromkeys(rule for proof in proofs for rule in proof["rules"])
     return _NOTE.format(
         puzzle=job.puzzle,
-        encoding=job.encoding.name,
+        encoding=printable(f"{job.encoding.name} {describe(job.settings)}".strip()),
         instance=models.load(job.puzzle).write_instance(job.instance),
         claims="\n".join([*claims, *unproved]) or "There are no proofs: the run made no negative claim.",
-        rules="".join(["\nThe formulas' rules\n\n" if rules else "", *(f"- {rule}\n" for rule in rules)]),
+        rules="".join(["\nThe formulas' rules\n\n" if rules else "", *(f"- {printable(rule)}\n" for rule in rules)]),
     )

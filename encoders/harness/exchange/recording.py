@@ -1,39 +1,64 @@
-"""A tap that remembers the replies so far, as an exported formula's header needs them."""
+"""A tap that remembers the questions and replies so far, as an exported formula's header needs them."""
 
-from ...solvers.formula import Assignment
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from ...solvers.formula import Assignment, Formula
 from ...solvers.question import Question, Reply
-from ..running.job import Job, Tap
+from ..running.tap import Tap
 from .header import Earlier
-from .rendering import Style, render
+
+
+class Names:
+    """Each live formula's names, listed again only when it has grown."""
+
+    def __init__(self) -> None:
+        self._known: WeakKeyDictionary[Formula, list[str]] = WeakKeyDictionary()
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Names, ()
+
+    def of(self, formula: Formula) -> Sequence[str]:
+        if len(self._known.setdefault(formula, [])) != formula.variables:
+            self._known[formula] = formula.names()
+        return self._known[formula]
+
+
+class Recorded(NamedTuple):
+    asked: Question
+    formula: Callable[[], Formula]  # as it was then
+    reply: Reply
+    number: int  # from 1
+    improving: bool
+
+    @property
+    def question(self) -> Question:
+        return self.asked._replace(formula=self.formula())
 
 
 class _Noted(Assignment):
     """Notes the values that are read, which are far fewer than those that are set."""
 
-    def __init__(self, assignment: Assignment, question: Question) -> None:
+    def __init__(self, assignment: Assignment, names: Sequence[str], read: dict[str, int]) -> None:
         super().__init__(assignment.values)
-        self._names, self._is_integer = question.formula.names(), question.formula.domains.__contains__
-        self.read: dict[str, int] = {}
+        self._assignment, self._names, self._read = assignment, names, read
 
     def value(self, variable: int) -> int:
-        value = super().value(variable)
-        if value > 0:
-            self.read[self._names[variable - 1]] = value if self._is_integer(variable) else 1
+        if (value := self._assignment.value(variable)) and variable <= len(self._names):
+            self._read[self._names[variable - 1]] = value
         return value
 
 
 class Recorder(Tap):
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(self) -> None:
         self.replies: list[Earlier] = []
-        self.last: Question | None = None
+        self.last: Recorded | None = None
+        self._names = Names()
 
     def record(self, question: Question, reply: Reply) -> Reply:
-        noted = _Noted(reply.assignment, question) if reply.assignment else None
-        self.replies.append(Earlier(reply.verdict, noted.read if noted else {}))
-        self.last = question._replace(formula=question.formula.snapshot())
-        return reply._replace(assignment=noted)
-
-    def render_last(self, style: Style) -> bytes:
-        assert self.last
-        return render(self.job, self.last, self.replies[:-1], style)
+        self.replies.append(earlier := Earlier(reply.verdict, {}, reply.least))
+        self.last = Recorded(question, question.formula.frozen(), reply, len(self.replies), self.improving)
+        if reply.assignment is None:
+            return reply
+        return reply._replace(assignment=_Noted(reply.assignment, self._names.of(question.formula), earlier.values))

@@ -10,12 +10,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any, NoReturn
 
-from .job import Job, Tap
+from ....models.io.streams import Unfailing
+from .job import Job
+from .tap import Tap
 from .worker import work
 
-Orders = tuple[Job, Tap, str | None]  # the arguments of `work`
+Orders = tuple[Job, Tap | None, str | None]  # the arguments of `work`
 
 _BOOT = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import {0}; {0}.serve_spawned()"
+_SET_CHILD_SUBREAPER = 36
 
 
 class Child:
@@ -26,6 +29,7 @@ class Child:
         self._spawned: Any = None  # a Popen, whose module a fork need not import
         self._lifeline: IO[bytes]
         self._reports: IO[bytes]
+        self._may_stray = orders[0].runs_users_code
         if sys.platform == "linux" and threading.active_count() == 1 and not fresh:
             self._fork(orders)
         else:
@@ -37,11 +41,16 @@ class Child:
                 yield pickle.load(self._reports)
 
     def kill(self) -> None:
+        if self._may_stray:
+            import psutil
+
+            for stray in family(self.pid)[1:]:  # one that left the group would keep the user's pipes open
+                with suppress(psutil.Error):
+                    stray.kill()
         with suppress(ProcessLookupError, PermissionError):
-            if os.name == "posix":
-                os.killpg(self.pid, signal.SIGKILL)
-            else:
-                os.kill(self.pid, signal.SIGTERM)
+            os.kill(self.pid, signal.SIGKILL if os.name == "posix" else signal.SIGTERM)
+        with suppress(ProcessLookupError, PermissionError, AttributeError):
+            os.killpg(self.pid, signal.SIGKILL)
 
     def close(self) -> int:
         """Ends whatever is left of it. Returns its exit code, or minus the signal that ended it."""
@@ -82,33 +91,59 @@ class Child:
             self._lifeline.flush()
 
 
+def family(pid: int) -> list[Any]:
+    """The process and its descendants, as psutil has them."""
+    import psutil
+
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        return [process, *process.children(recursive=True)]
+    return []
+
+
 def serve_spawned() -> NoReturn:
     _serve(pickle.load(sys.stdin.buffer), os.dup(0), os.dup(1))
 
 
 def _serve(orders: Orders, lifeline: int, reports: int) -> NoReturn:
-    code = 1
     try:
         _die_with_parent(lifeline)
+        if orders[0].runs_users_code:
+            _adopt_orphans()
+            sys.breakpointhook = _explain_breakpoint
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         with suppress(OSError):
             os.dup2(2, 1)  # whatever an encoding or a solver prints must not pass for the answer
+            sys.stdout = sys.stderr = Unfailing()
         if os.name == "posix":
             sys.setdlopenflags(os.RTLD_LAZY)  # OR-Tools has some 50,000 symbols to bind, and a run calls few
+            # A fork that kept the pipe would hide this process's death from the parent.
+            os.register_at_fork(after_in_child=lambda: os.dup2(os.open(os.devnull, os.O_WRONLY), reports))
         gc.freeze()
         gc.set_threshold(200_000)  # formulas are millions of small tuples, and none is garbage
         with os.fdopen(reports, "wb", closefd=False) as pipe:
 
             def report(**news: object) -> None:
-                _flush()
-                pickle.dump(news, pipe)
+                pipe.write(pickle.dumps(news))  # in one piece, since a thread may report too
                 pipe.flush()
 
             work(*orders, report)
-        code = 0
+        os.read(lifeline, 1)  # the parent ends it, along with whatever it left running
     finally:
-        os._exit(code)
+        os._exit(1)
+
+
+def _adopt_orphans() -> None:
+    """Keeps a daemon that the user's code starts among this process's descendants."""
+    if sys.platform == "linux":
+        from ctypes import CDLL
+
+        CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def _explain_breakpoint(*_: object, **__: object) -> None:
+    raise RuntimeError("a breakpoint needs the encoding in the calling process; add --in-process")
 
 
 def _die_with_parent(lifeline: int) -> None:

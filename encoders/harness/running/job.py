@@ -1,101 +1,117 @@
-"""What is to be run, and how it went."""
+"""What is to be run."""
 
-from typing import Any, NamedTuple
+import os
+import sys
+from typing import Any, NamedTuple, SupportsFloat
 
 from .... import models
-from ....models.errors import GaveUp, Impossible, InputError, PuzzlesatError, SolverFailed, Unsupported
-from ....models.io.reading import Notify, ignore, read_instance
+from ....models.errors import InputError, require_type, whole_number
+from ....models.io import files
+from ....models.io.reading import INSTANCE_LIMIT, Notify, ignore, read_instance
 from ... import solvers
-from ...solvers.question import Oracle, Question, Reply
-from .. import catalog
+from .. import settings as all_settings
+from ..encoding import Choice, Encoding, find, loaded, package
+
+Instance = str | bytes | os.PathLike[str]  # its text, or its file
 
 LARGEST_SEED = 2**31 - 1
-
-# The error that stands for each status but "solved" and "interrupted".
-ERRORS: dict[str, type[PuzzlesatError]] = {
-    "impossible": Impossible,
-    "gave_up": GaveUp,
-    "timeout": GaveUp,
-    "memout": GaveUp,
-    "unsupported": Unsupported,
-    "bad_input": InputError,
-    "crashed": SolverFailed,
-    "wrong": SolverFailed,
-}
+LARGEST_BOUND = 10**9
+MOST_WORKERS = 256
+OPTIMAL_TIME_LIMIT = 30.0
 
 
 class Job(NamedTuple):
     puzzle: str
     instance: Any
-    encoding: catalog.Encoding
+    encoding: Encoding
     solver: str | None = None  # None for the encoding's own
     seed: int = 0
     bound: int | None = None
     time_limit: float | None = None  # seconds
     memory_limit: float | None = None  # megabytes
     optimal: bool = False
+    settings: all_settings.Texts = {}
+    workers: int = 1
+    all_plans: bool = False
+    in_process: bool = False
 
     @classmethod
-    def read(
-        cls, puzzle: str, text: str | bytes, encoding: catalog.Choice, notify: Notify = ignore, **options: Any
-    ) -> "Job":
-        job = cls(puzzle, None, catalog.find(puzzle, encoding), **options).validated()
-        return job._replace(instance=read_instance(models.load(puzzle), text, notify))
+    def of(cls, puzzle: str, encoding: Choice, **options: Any) -> "Job":
+        """Still without its instance. `options` are the other fields."""
+        return cls(puzzle, None, find(puzzle, encoding), **options).validated()
+
+    @classmethod
+    def read(cls, puzzle: str, instance: Instance, encoding: Choice, notify: Notify = ignore, **options: Any) -> "Job":
+        """The options are looked at first, so that a bad one is reported before any waiting for input."""
+        job = cls.of(puzzle, encoding, **options)
+        if isinstance(instance, os.PathLike):
+            if os.fspath(instance) == files.STANDARD_STREAM and sys.stdin and sys.stdin.isatty():
+                notify("waiting for input: type or paste it, then press Ctrl-D on a new line")
+            instance = files.read(os.fspath(instance), INSTANCE_LIMIT)
+        return job._replace(instance=read_instance(models.load(puzzle), instance, notify))
 
     @property
     def uses_outside_solver(self) -> bool:
         return (self.solver or "").startswith(solvers.COMMAND)
 
+    @property
+    def runs_users_code(self) -> bool:
+        return self.uses_outside_solver or self.encoding.is_users
+
     def validated(self) -> "Job":
+        """With its numbers and settings in their plain forms."""
+        require_type(self.solver, "the solver", "a name, such as 'cadical195'", str, type(None))
         if self.solver is not None:
             solvers.require_known(self.solver)
-        if not 0 <= self.seed <= LARGEST_SEED:
-            raise InputError(f"the seed must be from 0 to {LARGEST_SEED}, not {self.seed}")
-        if self.bound is not None and self.bound < 0:
-            raise InputError(f"the bound must be 0 or more, not {self.bound}")
-        for name, limit in (("time", self.time_limit), ("memory", self.memory_limit)):
-            if limit is not None and not 0 < limit < float("inf"):
-                raise InputError(f"the {name} limit must be a number above 0, not {limit:g}")
-        return self
+        if self.all_plans:
+            self._require_listing()
+        time_limit = OPTIMAL_TIME_LIMIT if self.optimal and self.time_limit is None else self.time_limit
+        return self._replace(
+            seed=_within(self.seed, "the seed", 0, LARGEST_SEED),
+            bound=None if self.bound is None else min(_within(self.bound, "the bound", 0, None), LARGEST_BOUND),
+            workers=_within(self.workers, "the number of workers", 1, MOST_WORKERS),
+            time_limit=_limit(time_limit, "the time limit"),
+            memory_limit=_limit(self.memory_limit, "the memory limit"),
+            optimal=_switch(self.optimal, "optimal"),
+            all_plans=_switch(self.all_plans, "all_plans"),
+            in_process=_switch(self.in_process, "in_process"),
+            settings=self._valid_settings(),
+        )
+
+    def _valid_settings(self) -> all_settings.Texts:
+        """A user's code runs only in the run's own process, so its parameters are looked at there."""
+        texts = all_settings.as_texts(self.settings)
+        if self.encoding.is_users:
+            all_settings.resolved(texts, None)
+        elif texts:
+            with loaded(self.puzzle, self.encoding) as encoding:
+                all_settings.resolved(texts, encoding)
+        return texts
+
+    def _require_listing(self) -> None:
+        if self.encoding.is_users:
+            raise InputError("--all-plans needs a built-in encoding, whose redundant moves it knows how to restore")
+        if not hasattr(package(self.puzzle, self.encoding.name), "all_plans"):
+            raise InputError(f"--all-plans is not offered for {self.puzzle}")
 
 
-class Result(NamedTuple):
-    """How a run ended. Read it by name: later releases may add fields."""
-
-    puzzle: str
-    encoding: str
-    solver: str | None
-    seed: int
-    status: str = "running"  # then "solved", or why not
-    message: str = ""  # the reason for the status, or a remark on the answer
-    output: str | None = None  # the checked answer, in the judge's format
-    size: int | None = None  # area or moves
-    lower_bound: int = 0  # no answer is smaller
-    optimal: bool = False  # true only where proved
-    question: str = ""  # the last one asked
-    variables: int = 0  # of the largest formula, like the next
-    constraints: int = 0
-    solver_calls: int = 0
-    conflicts: int | None = None  # None if the solver does not tell
-    build_seconds: float = 0.0
-    solve_seconds: float = 0.0
-    peak_megabytes: float = 0.0
-
-    def raise_unless(self, *statuses: str) -> "Result":
-        if self.status in statuses:
-            return self
-        if self.status == "interrupted":
-            raise KeyboardInterrupt
-        error = ERRORS[self.status](self.message)
-        error.result = self
-        raise error
+def _within(value: object, name: str, least: int, most: int | None) -> int:
+    number = whole_number(value, name)
+    if number < least or (most is not None and number > most):
+        wanted = f"{least} or more" if most is None else f"from {least} to {most}"
+        raise InputError(f"{name} must be {wanted}, not {number}")
+    return number
 
 
-class Tap:
-    """Stands between an encoding and its solver, in the run's process. This one changes nothing."""
+def _limit(value: Any, name: str) -> float | None:
+    if value is None:
+        return None
+    require_type(value, name, "a number", SupportsFloat)
+    if not 0 < value < float("inf"):
+        raise InputError(f"{name} must be a number above 0, not {value:g}")
+    return float(value)
 
-    def __call__(self, question: Question, solver: Oracle) -> Reply:
-        return solver(question)
 
-    def finish(self, status: str) -> None:
-        """Called when the encoding has ended with an answer, a proof or a give-up."""
+def _switch(value: object, name: str) -> bool:
+    require_type(value, name, "True or False", bool, SupportsFloat, type(None))
+    return bool(value)

@@ -1,131 +1,145 @@
 """One job from instance to checked answer, reporting as it goes, since it may be killed at any moment."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cache
 from time import perf_counter
-from typing import Any
 
 from .... import models
-from ....models.errors import GaveUp, Impossible, PuzzlesatError, Unsupported, WrongAnswer
+from ....models.errors import GaveUp, Impossible, PuzzlesatError, WrongAnswer
+from ....models.io.reading import Notify
 from ... import solvers
 from ...ask import Ask
-from ...solvers.question import Oracle, Question, Reply
-from .. import catalog
-from .job import ERRORS, Job, Tap
-
-# Takes the fields of a Result that have changed, and `clock`: the one now counting time, if any.
-Report = Callable[..., None]
-
-
-class Meter:
-    """A solver, with the figures of its calls reported. Importing it counts as neither building nor solving."""
-
-    def __init__(self, name: str, seed: int, scratch: str | None, report: Report) -> None:
-        self._connect, self._report = partial(solvers.connect, name, seed, scratch), report
-        self._seconds = {"build_seconds": 0.0, "solve_seconds": 0.0}
-        self._counts = dict.fromkeys(("variables", "constraints", "solver_calls"), 0)
-        self._clock: str | None = None
-        self._since = 0.0
-
-    def __call__(self, question: Question) -> Reply:
-        counts = self._counts
-        counts["variables"] = max(counts["variables"], question.formula.variables)
-        counts["constraints"] = max(counts["constraints"], question.formula.constraints)
-        counts["solver_calls"] += 1
-        solver = self._solver
-        self.switch("solve_seconds", question=question.about)
-        reply = solver(question)
-        if reply.conflicts is not None:
-            counts["conflicts"] = counts.get("conflicts", 0) + reply.conflicts
-        self.switch("build_seconds")
-        return reply
-
-    def switch(self, clock: str | None, **news: object) -> None:
-        now = perf_counter()
-        if self._clock:
-            self._seconds[self._clock] += now - self._since
-        self._clock, self._since = clock, now
-        self._report(clock=clock, **self._seconds, **self._counts, **news)
-
-    @cached_property
-    def _solver(self) -> Oracle:
-        self.switch(None)
-        return self._connect()
+from ...solvers import arguments
+from ...solvers.backend import Setup
+from ...solvers.methods import Methods
+from ...solvers.question import Outcome, Question, Reply
+from ..encoding import Loaded, describe_fault, loaded, package
+from ..settings import Settings, resolved
+from .job import Job
+from .ledger import FalseBound, Ledger
+from .meter import BUILDING, Meter, Report
+from .result import Status
+from .tap import Enough, Run, Tap
 
 
-def work(job: Job, tap: Tap, scratch: str | None, report: Report) -> None:
+def work(job: Job, tap: Tap | None, scratch: str | None, report: Report) -> None:
+    notify = cache(lambda note: report(note=note))  # so each is said once
     try:
-        try:
-            _solve(job, tap, scratch, report)
-            status, message = "solved", None
-        except (Impossible, GaveUp) as ending:
-            status, message = _status(ending), str(ending)
-        tap.finish(status)
-        if status == "impossible" and (no_answer := models.load(job.puzzle).no_answer) is not None:
-            _accept(job, no_answer, report)
-            status = "solved"
-    except Unsupported as error:
-        status = "unsupported"
-        message = f"{error}, or an encoding of clauses: {', '.join(catalog.clause_encodings(job.puzzle))}"
-    except WrongAnswer as fault:
-        status, message = "wrong", f"{job.encoding.name} gave a wrong answer: {fault}"
-    except PuzzlesatError as error:
-        status, message = _status(error), str(error)
-    except MemoryError:
-        status, message = "memout", "the machine's memory ran out"
+        with arguments.reading(job.encoding.is_users, notify), loaded(job.puzzle, job.encoding, notify) as encoding:
+            status, message = _Worker(job, encoding, tap, scratch, report, notify).run()
     except Exception as error:
-        status, message = ("crashed", f"{job.encoding.name} failed: {catalog.describe_fault(error, job.encoding)}")
-    report(status=status, message=message or "", peak_megabytes=_peak_megabytes())
+        status, message = _ending(error, job)
+    report(status=status, message=message, peak_megabytes=_peak_megabytes())
 
 
-def _solve(job: Job, tap: Tap, scratch: str | None, report: Report) -> None:
-    puzzle, encoding = models.load(job.puzzle), catalog.load(job.puzzle, job.encoding)
-    solver = job.solver or catalog.default_solver(encoding)
-    solvers.require_known(solver)
-    report(solver=solver)
-    meter = Meter(solver, job.seed, scratch, report)
-    answer = None
+class _Worker:
+    def __init__(
+        self, job: Job, encoding: Loaded, tap: Tap | None, scratch: str | None, report: Report, notify: Notify
+    ) -> None:
+        self._job, self._encoding = job, encoding
+        self._puzzle, self._settings = models.load(job.puzzle), resolved(job.settings, encoding)
+        solvers.require_known(solver := job.solver or encoding.solver)
+        report(solver=solver)
+        self._is_watched, self._tap = tap is not None, tap or Tap()
+        self._tap.run = Run(job, solver, self._settings.methods, notify, lambda finding: report(finding=finding))
+        self._setup = Setup(job.seed, self._settings.methods, self._settings.cpsat, job.workers, scratch, notify)
+        self._meter = Meter(solver, job.solver is not None, self._setup, report)
+        self._omit = _omitting(self._settings, report)
+        self._ask = Ask(self._consult, job.bound, self._record_bound, solver == solvers.CPSAT)
+        if job.workers > 1 and sys.platform == "linux" and not (self._is_watched or job.in_process):
+            self._ask.beside = self._start_aside  # type: ignore[method-assign]
+        self._ledger, self._started, self._counted = Ledger(job, report), perf_counter(), 0
 
-    def consult(question: Question) -> Reply:
-        if answer is not None and job.bound is not None and ask.lower_bound > job.bound:
-            raise GaveUp("no answer is within the bound; a larger --bound is needed")
-        return tap(question, meter)
+    def run(self) -> tuple[Status, str]:
+        self._meter.switch(BUILDING)
+        try:
+            self._solve()
+            status, message = Status.SOLVED, ""
+        except Enough as reason:
+            status, message = Status.GAVE_UP, str(reason)
+        except (Exception, SystemExit) as error:
+            status, message = _ending(error, self._job)
+        self._meter.switch(None)
+        self._tap.finish(status, message)
+        if status is Status.IMPOSSIBLE and self._puzzle.no_answer is not None:
+            self._ledger.accept(self._puzzle.no_answer)
+            status = Status.SOLVED
+        if not self._is_watched:
+            self._note_idle_settings()
+        return status, message
 
-    meter.switch("build_seconds")
-    try:
-        ask = Ask(
-            consult,
-            job.bound,
-            on_proved=lambda size: report(lower_bound=size),
-            takes_integers=solver == solvers.CPSAT,
-        )
-        ask.rule_out(puzzle.least_size(job.instance) - 1)
-        answer = encoding.solve(job.instance, ask)
-        if _accept(job, answer, report) > ask.lower_bound and job.optimal:
-            for better in catalog.package(job.puzzle, "optimal").improve(job.instance, answer, ask):
-                _accept(job, better, report)
-    finally:
-        meter.switch(None)
+    def _solve(self) -> None:
+        job, ask, ledger, parameters = self._job, self._ask, self._ledger, self._settings.parameters
+        self._counted = self._puzzle.least_size(job.instance)
+        ask.rule_out(self._counted - 1)
+        if job.all_plans:
+            ledger.accept(*package(job.puzzle, job.encoding.name).all_plans(job.instance, ask, **parameters))
+            return
+        ledger.accept(answer := self._encoding.solve(job.instance, ask, **parameters))
+        if job.optimal and not ledger.is_optimal:
+            self._tap.improving = True
+            with arguments.reading(False, self._setup.notify):
+                for finder, better in package(job.puzzle, "optimal").improve(job.instance, answer, ask):
+                    ledger.accept(better, encoding=finder)
+
+    def _consult(self, question: Question) -> Reply:
+        job, ledger = self._job, self._ledger
+        if ledger.is_optimal:
+            raise Enough
+        if ledger.best is not None and job.bound is not None and ledger.lower_bound > job.bound:
+            raise Enough("no answer is within the bound; a larger --bound is needed")
+        if job.in_process and job.time_limit and perf_counter() - self._started > job.time_limit:
+            raise Enough(f"the time limit of {job.time_limit:g} s was passed")
+        question = self._omit(question)
+        if question.bound is not None and question.bound < self._counted and not self._is_watched:
+            return Reply(Outcome.UNSAT)  # counting has settled it
+        return self._tap(question, self._meter)
+
+    def _record_bound(self, size: int) -> None:
+        if self._tap.trusts_bounds:
+            self._ledger.record_bound(size)
+
+    def _start_aside(self, search: Callable[[Ask], Iterator[None]]) -> Iterator[None]:
+        from .aside import start_aside
+
+        setup = self._setup._replace(workers=self._job.workers - 1, notify=lambda _: None)
+        meter = Meter(self._tap.run.solver, self._job.solver is not None, setup, lambda **_: None)
+        omit = _omitting(self._settings, lambda **_: None)
+        start_aside(search, self._ask, lambda question: meter(omit(question)))
+        return iter(())
+
+    def _note_idle_settings(self) -> None:
+        used = set(self._meter.backends)
+        if used == {solvers.CPSAT} and (idle := [name for name in self._job.settings if name in Methods._fields]):
+            self._setup.notify(
+                f"{idle[0]} had no effect: cpsat takes constraints as they are stated. Try a SAT --solver"
+            )
+        if used and solvers.CPSAT not in used and self._settings.cpsat:
+            self._setup.notify("the cpsat settings had no effect, since cpsat did not run. Try --solver cpsat")
 
 
-def _accept(job: Job, answer: Any, report: Report) -> int:
-    """Replays the very text that will be printed, and reports it. Returns its size."""
-    puzzle = models.load(job.puzzle)
-    try:
-        output = puzzle.write_answer(answer)
-    except (AttributeError, IndexError, TypeError):
-        raise WrongAnswer(f"solve() returned {type(answer).__name__}, which is no {job.puzzle} answer") from None
-    written = puzzle.read_answer(output)
-    puzzle.replay(job.instance, written)
-    size = puzzle.size(written)
-    report(output=output, size=size, **({"lower_bound": 0} if written == puzzle.no_answer else {}))
-    return size
+def _omitting(settings: Settings, report: Report) -> Callable[[Question], Question]:
+    if not settings.without:
+        return lambda question: question
+    from .omitting import Omissions
+
+    return Omissions(settings.without, lambda doubt: report(doubt=doubt)).applied
 
 
-def _status(error: PuzzlesatError) -> str:
-    return next((status for status, kind in ERRORS.items() if isinstance(error, kind)), "crashed")
+def _ending(error: BaseException, job: Job) -> tuple[Status, str]:
+    name = job.encoding.name
+    if job.in_process and not isinstance(error, Impossible | GaveUp | WrongAnswer):
+        raise error
+    if isinstance(error, WrongAnswer):
+        fault = "a bound that is false" if isinstance(error, FalseBound) else "a wrong answer"
+        return Status.WRONG, f"{name} gave {fault}: {error}"
+    if isinstance(error, PuzzlesatError):
+        return Status.of(error), str(error)
+    if isinstance(error, MemoryError):
+        return Status.MEMOUT, "the machine's memory ran out"
+    return Status.CRASHED, f"{name} failed: {describe_fault(error, job.encoding)}"
 
 
 def _peak_megabytes() -> float:

@@ -1,37 +1,41 @@
-"""DIMACS CNF, and the results that SAT solvers print for it."""
+"""DIMACS CNF, and WCNF in its classic form, which every MaxSAT solver reads."""
 
 import re
-from collections.abc import Iterable, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ....models.errors import InputError, quoted
-from ..constraints import Clause
-from ..formula import Assignment
-from ..question import Question, Reply
+from ..assignment import Model
+from ..constraints import Bulk, Clause, Clauses
+from ..lowering.integers import Weighted
 
-_VERDICTS = {
-    "SAT": Reply("sat"),
-    "SATISFIABLE": Reply("sat"),
-    "UNSAT": Reply("unsat"),
-    "UNSATISFIABLE": Reply("unsat"),
-    **dict.fromkeys(("UNKNOWN", "INDET", "INDETERMINATE"), Reply("unknown")),
-}
-_LITERALS = re.compile(r"(?:-?[0-9]{1,10}\s+)*+")
+LIMIT = 512 * 2**20  # bytes
+MOST_VARIABLES = 20_000_000
+
+LITERALS = re.compile(r"(?:-?[0-9]{1,9}(?:\s+|$))*+")
+_HEADER = re.compile(r"p\s+(?:cnf|wcnf)\s+([0-9]{1,10})\s+([0-9]{1,10})(?:\s+([0-9]{1,30}))?")
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")
 
 
-class Cnf(NamedTuple):
+class Problem(NamedTuple):
     variables: int
-    clauses: Sequence[Clause]
+    clauses: Clauses
+    costs: Weighted | None = None  # for WCNF: what each literal costs if it holds
 
-    @classmethod
-    def of(cls, question: Question) -> "Cnf":
-        return cls(question.formula.variables, question.standalone_clauses())
+    def lines(self, comments: Iterable[str] = ()) -> Iterator[str]:
+        yield from (f"c {comment}\n" for comment in comments)
+        if self.costs is None:
+            hard = ""
+            yield f"p cnf {self.variables} {len(self.clauses)}\n"
+        else:
+            top = 1 + sum(weight for weight, _ in self.costs)
+            hard = f"{top} "
+            yield f"p wcnf {self.variables} {len(self.clauses) + len(self.costs)} {top}\n"
+        yield from (f"{hard}{' '.join(map(str, (*clause, 0)))}\n" for clause in self.clauses)
+        yield from (f"{weight} {-literal} 0\n" for weight, literal in self.costs or ())
 
-    def text(self, comments: Iterable[str] = ()) -> str:
-        header = [*(f"c {comment}" for comment in comments), f"p cnf {self.variables} {len(self.clauses)}"]
-        return "\n".join([*header, *(" ".join(map(str, (*clause, 0))) for clause in self.clauses)]) + "\n"
-
-    def verified(self, literals: Iterable[int]) -> Assignment:
+    def verified(self, literals: Iterable[int]) -> Model:
         """A model as an assignment, with the variables that it leaves out false."""
         values = [0] * self.variables
         for literal in literals:
@@ -44,62 +48,44 @@ class Cnf(NamedTuple):
         for number, clause in enumerate(self.clauses, 1):
             if true.isdisjoint(clause):
                 raise InputError(f"the model leaves clause {number} false")
-        return Assignment(values)
+        return Model(values)
 
 
-def names(question: Question) -> list[str]:
-    """Comments that name every variable."""
-    return [f"var {variable} {name}" for variable, name in enumerate(question.formula.names(), 1)]
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """One at a time, since a list of them all would take several times the text's memory."""
+    return enumerate((line[1].strip() for line in _LINE.finditer(text)), 1)
 
 
-def read(text: str) -> tuple[Cnf, list[str]]:
-    """A formula, and its comments."""
-    comments, clauses, clause, size = [], [], list[int](), None
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+def read(text: str) -> tuple[Problem, list[str]]:
+    """A formula, and its comments. Of WCNF, only the hard clauses are kept."""
+    comments, header, literals, soft = [], None, array("i"), 0
+    for number, line in numbered_lines(text):
         if line.startswith("c"):
             comments.append(line[1:].strip())
-        elif size is None and (header := re.fullmatch(r"p\s+cnf\s+([0-9]{1,8})\s+([0-9]{1,10})", line)):
-            size = int(header[1]), int(header[2])
-        elif line:
-            if size is None or not _LITERALS.fullmatch(line + " "):
-                expected = "the header, p cnf" if size is None else "a clause"
-                raise InputError(f"line {number}: expected {expected}, not {quoted(line)}")
-            for literal in map(int, line.split()):
-                if literal:
-                    clause.append(literal)
-                else:
-                    clauses.append(tuple(clause))
-                    clause.clear()
-    if size is None:
+        elif line and header is None:
+            if not (header := _HEADER.fullmatch(line)):
+                raise InputError(f"line {number}: expected the header, p cnf, not {quoted(line)}")
+            if int(header[1]) > MOST_VARIABLES:
+                raise InputError(f"line {number}: it is past the limit of {MOST_VARIABLES:,} variables")
+        elif line and header:
+            weight, _, clause = line.partition(" ") if header[3] else (None, None, line)
+            if not LITERALS.fullmatch(clause):
+                raise InputError(f"line {number}: expected a clause, not {quoted(line)}")
+            if weight == header[3]:
+                literals.extend(map(int, clause.split()))
+            else:
+                soft += 1
+    if header is None:
         raise InputError("there is no DIMACS header, p cnf")
-    if clause or len(clauses) != size[1]:
-        raise InputError(f"the header promises {size[1]} clauses, but there are {len(clauses)}")
-    return Cnf(size[0], clauses), comments
+    hard = literals.count(0)
+    if (literals and literals[-1]) or hard + soft != int(header[2]):
+        raise InputError(f"the header promises {header[2]} clauses, but there are {hard + soft}")
+    return Problem(int(header[1]), Bulk(hard, lambda: _split(literals))), comments
 
 
-def read_result(text: str, cnf: Cnf) -> Reply | None:
-    """A result in the competitions' style or MiniSat's, with its model verified. None if it has no verdict.
-
-    A reply of "sat" has no assignment if the solver printed no model.
-    """
-    replies, literals, has_model = set(), list[int](), False
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
-        tag, _, rest = " ".join(line.split()).partition(" ")
-        if reply := _VERDICTS.get(rest if tag == "s" else line):
-            replies.add(reply)
-        elif tag == "v" or (line and _LITERALS.fullmatch(line + " ")):
-            model = rest if tag == "v" else line
-            if model and not _LITERALS.fullmatch(model + " "):
-                raise InputError(f"line {number}: expected literals, not {quoted(model)}")
-            literals += filter(None, map(int, model.split()))
-            has_model = True
-        elif (echo := re.search(r"'p cnf (\d{1,10}) (\d{1,10})'", line)) and (size := (int(echo[1]), int(echo[2]))) != (
-            cnf.variables,
-            len(cnf.clauses),
-        ):
-            raise InputError(f"the solver read a formula of {size[0]} variables and {size[1]} clauses")
-    if len(replies) > 1:
-        raise InputError("it holds two different verdicts")
-    if has_model and replies <= {Reply("sat")}:  # Glucose writes a model with no verdict
-        return Reply("sat", cnf.verified(literals))
-    return next(iter(replies), None)
+def _split(literals: Sequence[int]) -> Iterator[Clause]:
+    start = 0
+    while start < len(literals):
+        end = literals.index(0, start)
+        yield literals[start:end]
+        start = end + 1

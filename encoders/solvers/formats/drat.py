@@ -3,18 +3,24 @@
 from pysat.solvers import Solver
 
 from ....models.errors import SolverFailed
-from ..question import Question
-from ..sat import steer
+from ..lowering.cnf import Query
+from ..steering import steer
 
 PROVER = "glucose42"  # it both logs proofs and follows branching hints
 
 
-def refutation(question: Question) -> str:
-    """Solves the question afresh, as its DIMACS file states it, and returns the clauses derived, with no deletions."""
-    with Solver(PROVER, bootstrap_with=question.standalone_clauses(), with_proof=True) as solver:
-        for cube in [*question.cubes, ()]:  # what the cubes teach makes the last, plain solve quick
-            steer(solver, question.branch_on)
-            if solver.solve(cube):
-                raise SolverFailed(f"{question.about} was called unsatisfiable, but {PROVER} found a model")
+def refutation(query: Query, about: str, budget: int | None = None) -> str | None:
+    """Solves the query afresh, as its DIMACS file states it, and returns the clauses derived, with no deletions.
+
+    It returns None if a budget of conflicts runs out.
+    """
+    with Solver(PROVER, bootstrap_with=query.standalone_clauses(), with_proof=True) as solver:
+        for cube in [*query.cubes, ()]:  # what the cubes teach makes the last, plain solve quick
+            steer(solver, query.branch_on)
+            solver.conf_budget(budget or -1)
+            if (satisfiable := solver.solve_limited(cube)) is None:
+                return None
+            if satisfiable:
+                raise SolverFailed(f"{about} was called unsatisfiable, but {PROVER} found a model")
         lemmas = [line for line in solver.get_proof() or [] if not line.startswith(("d", "0"))]
     return "\n".join([*lemmas, "0"]) + "\n"

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from ..constraints import Circuit, Constraint, Element, Linear
+from ....models.errors import printable
+from ..constraints import Circuit, Constraint, Count, Element, Linear
 from ..question import Question
+from ..rules import Rule
 
 
 class MiniZinc:
@@ -20,30 +22,31 @@ class MiniZinc:
 
     def _items(self) -> Iterator[str]:
         question = self._question
-        rules = question.formula.by_rule()
+        rules = question.by_rule()
         if any(isinstance(constraint, Circuit) for constraints in rules.values() for constraint in constraints):
             yield 'include "subcircuit.mzn";'
         for variable, name in enumerate(self._names, 1):
             domain = f"0..{self._domains[variable][-1]}" if variable in self._domains else "bool"
             yield f"var {domain}: {name};"
-        rules.setdefault("assumed", []).extend([literal] for literal in question.assume)
+        rules.setdefault(Rule("assumed", "assumed"), []).extend([literal] for literal in question.assume)
         for rule, constraints in rules.items():
             if constraints:
-                yield f"\n% {' '.join(rule.split())}"
+                yield f"\n% {printable(' '.join(rule.sentence.split()))}"
                 yield from (f"constraint {self._constraint(constraint)};" for constraint in constraints)
-        aim = f"minimize {self._sum(self._objective)}" if self._objective else "satisfy"
+        offset = f" + {question.formula.offset}" if question.formula.offset else ""
+        aim = f"minimize {self._sum(self._objective)}{offset}" if self._objective else "satisfy"
         yield f"\nsolve {self._search()}{aim};"
 
     def _search(self) -> str:
         """Gecode learns nothing from a failure, so it needs the encoding's hint, or else restarts."""
         if hinted := self._question.branch_on:
-            return f":: bool_search([{', '.join(map(self._literal, hinted))}], input_order, indomain_max) "
+            return f":: bool_search([{', '.join(map(self._truth, hinted))}], input_order, indomain_max) "
         if self._question.formula.only_clauses:
             return ""
         booleans = ", ".join(name for number, name in enumerate(self._names, 1) if number not in self._domains)
         phases = [
             f"bool_search([{booleans}], dom_w_deg, indomain_random)",
-            f"int_search([{', '.join(map(self._literal, self._domains))}], dom_w_deg, indomain_min)",
+            f"int_search([{', '.join(map(self._name, self._domains))}], dom_w_deg, indomain_min)",
         ]
         if self._objective:
             phases.reverse()
@@ -51,16 +54,18 @@ class MiniZinc:
 
     def _constraint(self, constraint: Constraint) -> str:
         match constraint:
+            case Count():
+                return self._constraint(constraint.as_linear())
             case Linear(coefficients, when=when):
                 total = self._sum(coefficients)
                 holds = " /\\ ".join(f"{total} {comparison}" for comparison in constraint.comparisons())
-                return "".join(f"{self._literal(one)} -> " for one in when) + f"({holds or 'true'})"
+                return "".join(f"{self._truth(one)} -> " for one in when) + f"({holds or 'true'})"
             case Circuit():
                 return self._circuit(constraint)
             case Element(index, options, target):
-                listed = ", ".join(map(self._literal, options))
-                return f"{self._literal(target)} = [{listed}][{self._literal(index)} + 1]"
-        return " \\/ ".join(map(self._literal, constraint)) or "false"
+                listed = ", ".join(map(self._name, options))
+                return f"{self._name(target)} = [{listed}][{self._name(index)} + 1]"
+        return " \\/ ".join(map(self._truth, constraint)) or "false"
 
     def _circuit(self, circuit: Circuit) -> str:
         heads: dict[int, list[int]] = {node: [] for arc in circuit.arcs for node in arc[:2]}
@@ -69,17 +74,21 @@ class MiniZinc:
         parts = [
             "subcircuit(after)",
             *(f"after[{node + 1}] in {{{', '.join(map(str, options))}}}" for node, options in heads.items()),
-            *(f"({self._literal(used)} <-> after[{tail + 1}] = {head + 1})" for tail, head, used in circuit.arcs),
+            *(f"({self._truth(used)} <-> after[{tail + 1}] = {head + 1})" for tail, head, used in circuit.arcs),
         ]
         nodes = f"1..{len(heads)}"
         return f"let {{ array[{nodes}] of var {nodes}: after }} in\n    " + " /\\\n    ".join(parts)
 
     def _sum(self, coefficients: Mapping[int, int]) -> str:
-        terms = ", ".join(f"{factor} * {self._literal(variable)}" for variable, factor in coefficients.items())
+        terms = ", ".join(f"{factor} * {self._name(variable)}" for variable, factor in coefficients.items())
         return f"sum([{terms}])" if terms else "0"
 
-    def _literal(self, literal: int) -> str:
-        name = self._names[abs(literal) - 1]
+    def _name(self, variable: int) -> str:
+        return self._names[variable - 1]
+
+    def _truth(self, literal: int) -> str:
+        name = self._name(abs(literal))
+        name = f"({name} = 1)" if abs(literal) in self._domains else name
         return name if literal > 0 else f"(not {name})"
 
 

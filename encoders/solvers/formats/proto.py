@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from ..constraints import Circuit, Element, Linear, Relation
+from ..constraints import Bulk, Circuit, Count, Element, Linear, Relation
 from ..question import Question
 
 _UNBOUNDED = 2**62
@@ -22,7 +22,8 @@ def model_bytes(text: str) -> bytes:
 
 
 def string(text: str) -> str:
-    plain = (chr(byte) if 32 <= byte < 127 and byte not in b'"\\' else f"\\{byte:03o}" for byte in text.encode())
+    encoded = text.encode(errors="backslashreplace")
+    plain = (chr(byte) if 32 <= byte < 127 and byte not in b'"\\' else f"\\{byte:03o}" for byte in encoded)
     return f'"{"".join(plain)}"'
 
 
@@ -32,22 +33,29 @@ def _fields(question: Question, named: bool) -> Iterator[str]:
     for variable, label in enumerate(labels, 1):
         domain = formula.domains.get(variable, _BOOLEAN)
         yield f"variables {{ {label}domain: [{domain.start}, {domain.stop - 1}] }}"
-    for clause in formula.clauses:
-        yield f"constraints {{ bool_or {{ literals: {_references(clause)} }} }}"
+    relations = []
+    for _, content, _ in question.statements():
+        if isinstance(content, list | Bulk):
+            yield from (f"constraints {{ bool_or {{ literals: {_references(clause)} }} }}" for clause in content)
+        else:
+            relations.append(f"constraints {{ {_relation(content)} }}")
     if question.assume:
         yield f"constraints {{ bool_and {{ literals: {_references(question.assume)} }} }}"
-    for _, relation in formula.relations:
-        yield f"constraints {{ {_relation(relation)} }}"
+    yield from relations
     if formula.objective:
-        yield f"objective {{ {_sum(formula.objective)} }}"
+        offset = f" offset: {formula.offset}" if formula.offset else ""
+        yield f"objective {{ {_sum(formula.objective)}{offset} }}"
 
 
 def _relation(relation: Relation) -> str:
     match relation:
+        case Count():
+            return _relation(relation.as_linear())
         case Linear(coefficients, low, high, when):
-            domain = [-_UNBOUNDED if low is None else low, _UNBOUNDED if high is None else high]
+            lowest, highest = -_UNBOUNDED if low is None else low, _UNBOUNDED if high is None else high
+            holds = f"linear {{ {_sum(coefficients)} domain: {[lowest, highest]} }}"
             condition = f"enforcement_literal: {_references(when)} " if when else ""
-            return f"{condition}linear {{ {_sum(coefficients)} domain: {domain} }}"
+            return condition + (holds if lowest <= highest else "bool_or { }")
         case Circuit(arcs):
             tails, heads, literals = (list(column) for column in zip(*arcs, strict=True))
             return f"circuit {{ tails: {tails} heads: {heads} literals: {_references(literals)} }}"

@@ -1,0 +1,1 @@
+"""Saying why an encoding gave no right answer."""

@@ -1,0 +1,102 @@
+"""The taps behind `explain`. Both may know the size of a right answer, which shows a refutation to be false."""
+
+from collections.abc import Callable, Sequence
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from ...solvers import CPSAT
+from ...solvers.formats.overview import shares
+from ...solvers.lowering import Lowering
+from ...solvers.question import Oracle, Outcome, Question, Reply
+from ..running.omitting import Omissions
+from ..running.result import Status
+from ..running.tap import Enough, Tap
+from .conflicts import ever_smaller
+
+_CONFLICTS_AFTER_A_FALSE_REFUTATION = 1_000
+
+
+class Ending(NamedTuple):
+    """Of the encoding's own run, before the search for a conflict."""
+
+    status: Status
+    message: str
+    sentences: Sequence[str] = ()  # of all its rules
+    seconds: float = 0.0
+
+
+class _Informed(Tap):
+    def __init__(self, known_size: int | None) -> None:
+        self._known_size = known_size
+
+    def is_false(self, question: Question, reply: Reply) -> bool:
+        known, bound = self._known_size, question.bound
+        return reply.verdict is Outcome.UNSAT and known is not None and bound is not None and known <= bound
+
+
+class Examiner(_Informed):
+    """Finds the conflict in the first false refutation, or else in the last question if that is refuted."""
+
+    def __init__(self, known_size: int | None) -> None:
+        super().__init__(known_size)
+        self.found: dict[str, Any] = {}  # fields of an Explanation
+        self.ending: Ending | None = None
+        self._sentences: dict[str, None] = {}
+        self._largest: Callable[[], Question] | None = None
+        self._largest_size, self._started = 0, perf_counter()
+        self._refuted: Callable[[], Question] | None = None
+        self._caught_out = False
+
+    def __call__(self, question: Question, solver: Oracle) -> Reply:
+        self._solver, frozen = solver, question.formula.frozen()
+
+        def as_asked() -> Question:
+            return question._replace(formula=frozen())
+
+        rules = question.formula.rules_used()
+        self._sentences |= dict.fromkeys(rule.sentence for rule in rules if rule not in question.without)
+        if (size := question.formula.constraints) >= self._largest_size:
+            self._largest, self._largest_size = as_asked, size
+        if self._caught_out:  # it goes on only while that is cheap, in case a wrong answer is near
+            reply = solver(question._replace(budget=_CONFLICTS_AFTER_A_FALSE_REFUTATION))
+            if reply.verdict is Outcome.UNKNOWN:
+                raise Enough(f"it was stopped at {question.about}")
+            return reply
+        reply = solver(question)
+        self._refuted = as_asked if reply.verdict is Outcome.UNSAT else None
+        self._caught_out = self.is_false(question, reply)
+        return reply
+
+    def finish(self, status: Status, message: str) -> None:
+        has_answered = status in (Status.SOLVED, Status.WRONG)
+        refuted = self._refuted if self._caught_out or not has_answered else None
+        self.run.send(Ending(status, message, list(self._sentences), perf_counter() - self._started))
+        if not (subject := refuted or self._largest):
+            return
+        question = subject()
+        lowering = None if self.run.solver == CPSAT else Lowering(self.run.methods).updated(question)
+        unknown: dict[str, None] = {} if lowering else {"auxiliaries": None, "clauses": None}
+        sizes = shares(question, lowering)
+        rules = [share.as_dict() | unknown for share in sizes]
+        totals = {"variables": question.formula.variables, "constraints": sum(share.constraints for share in sizes)}
+        self.run.send({"question": question.about, "rules": rules, **totals})
+        for conflict, minimal in ever_smaller(question, self._solver) if refuted else ():
+            self.run.send({"conflict": [rule.sentence for rule in conflict], "minimal": minimal})
+
+    def receive(self, finding: Any) -> None:
+        if isinstance(finding, Ending):
+            self.ending = finding
+        else:
+            self.found |= finding
+
+
+class WithoutOneRule(_Informed):
+    def __init__(self, known_size: int | None, sentence: str) -> None:
+        super().__init__(known_size)
+        self._omissions = Omissions([sentence])
+
+    def __call__(self, question: Question, solver: Oracle) -> Reply:
+        reply = solver(self._omissions.applied(question))
+        if self.is_false(question, reply):
+            raise Enough
+        return reply

@@ -1,0 +1,91 @@
+"""How a run went."""
+
+from collections.abc import Callable, Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from ....models.errors import GaveUp, Impossible, InputError, PuzzlesatError, SolverFailed
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    SOLVED = "solved"
+    IMPOSSIBLE = "impossible"
+    GAVE_UP = "gave_up"
+    TIMEOUT = "timeout"
+    MEMOUT = "memout"
+    INTERRUPTED = "interrupted"
+    BAD_INPUT = "bad_input"
+    CRASHED = "crashed"
+    WRONG = "wrong"
+    # Only in the rows of a comparison:
+    UNREADABLE = "unreadable"
+    UNSUPPORTED = "unsupported"  # release 1.0.0 had pairs of an encoding and a solver that could not run
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Status":
+        return next((status for status, kind in _ERRORS.items() if isinstance(error, kind)), cls.CRASHED)
+
+
+STOPPED_SHORT = (Status.GAVE_UP, Status.TIMEOUT, Status.MEMOUT, Status.INTERRUPTED)
+
+_ERRORS: dict[Status, type[PuzzlesatError]] = {
+    Status.IMPOSSIBLE: Impossible,
+    Status.GAVE_UP: GaveUp,
+    Status.TIMEOUT: GaveUp,
+    Status.MEMOUT: GaveUp,
+    Status.BAD_INPUT: InputError,
+}
+
+
+class Result(NamedTuple):
+    """How a run ended. Read it by name: later releases may add fields."""
+
+    puzzle: str
+    encoding: str  # that gave the answer; under `optimal`, another may improve on the one chosen
+    solver: str | None
+    seed: int
+    status: Status = Status.RUNNING
+    message: str = ""  # the reason for the status, or a remark on the answer
+    output: str | None = None  # the checked answer, in the judge's format
+    size: int | None = None  # area or moves
+    lower_bound: int = 0  # no answer is smaller
+    optimal: bool = False  # true only where proved
+    question: str = ""  # the last one asked
+    variables: int = 0  # the most that a solver was given, like the next
+    constraints: int = 0
+    solver_calls: int = 0
+    conflicts: int | None = None  # None if the solver does not tell
+    build_seconds: float = 0.0
+    solve_seconds: float = 0.0
+    peak_megabytes: float = 0.0
+    settings: Mapping[str, str] = {}  # those that were given
+    rejected: str | None = None  # an answer that the checker refused
+    instance: str = ""  # in the judge's format
+
+    def __repr__(self) -> str:
+        size = "" if self.size is None else f", size {self.size}{', optimal' if self.optimal else ''}"
+        return f"<Result: {self.puzzle} by {self.encoding} on {self.solver}, {self.status}{size}>"
+
+    def __hash__(self) -> int:
+        return hash((self.puzzle, self.status, self.output))
+
+    def _repr_html_(self) -> str:
+        from ..display import result_html
+
+        return result_html(self)
+
+    def raise_unless(self, *statuses: str) -> "Result":
+        if self.status in statuses:
+            return self
+        if self.status == Status.INTERRUPTED:
+            raise KeyboardInterrupt
+        error = _ERRORS.get(self.status, SolverFailed)(self.message)
+        error.result = self
+        raise error
+
+
+Progress = Callable[[Result], None]

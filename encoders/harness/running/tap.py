@@ -1,0 +1,41 @@
+"""The place between an encoding and its solver, where exports, proofs and explanations watch a run."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ....models.io.reading import Notify
+from ...solvers.methods import Methods
+from ...solvers.question import Oracle, Question, Reply
+from .job import Job
+from .result import Status
+
+
+class Enough(BaseException):
+    """Ends a run that has served its purpose. It is no Exception, so that an encoding cannot catch it by chance."""
+
+
+class Run(NamedTuple):
+    """What a tap knows once the encoding is loaded."""
+
+    job: Job
+    solver: str
+    methods: Methods
+    notify: Notify
+    send: Callable[[Any], None]  # to `receive`
+
+
+class Tap:
+    """This one changes nothing. Every method but `receive` is called in the run's own process."""
+
+    run: Run
+    improving = False  # whether there is an answer already, and the questions look for a better one
+    trusts_bounds = True
+
+    def __call__(self, question: Question, solver: Oracle) -> Reply:
+        return solver(question)
+
+    def finish(self, status: Status, message: str) -> None:
+        """Called when the encoding has ended, well or badly."""
+
+    def receive(self, finding: Any) -> None:
+        """Called in the caller's process with whatever was sent, which thus outlives a run that is killed."""

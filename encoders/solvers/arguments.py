@@ -1,0 +1,85 @@
+"""How a formula reads its methods' arguments: on trust from a built-in encoding, and with checks from any other."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
+
+from .assignment import Assignment, Key
+from .constraints import Clause, Terms
+
+if TYPE_CHECKING:
+    from .formula import Formula
+    from .question import Question
+
+Notify = Callable[[str], None]
+
+_checking = ContextVar("checking", default=True)
+_listener = ContextVar[Notify | None]("listener", default=None)
+
+
+class Trusting:
+    """Takes each argument as it is. checks.py has the subclass that looks first."""
+
+    def made(self, variables: range) -> Iterable[int]:
+        return variables
+
+    def keys(self, name: str, keys: Iterable[Key]) -> list[Key]:
+        return list(dict.fromkeys(keys))
+
+    def rule(self, sentence: str, id: str | None, kind: str) -> None:
+        pass
+
+    def number(self, number: int, meaning: str) -> int:
+        return number
+
+    def size(self, number: int, meaning: str) -> int:
+        """A number that may not be negative."""
+        return number
+
+    def literal(self, literal: int) -> int:
+        return literal
+
+    def literals(self, literals: Iterable[int]) -> Sequence[int]:
+        return tuple(literals)
+
+    def addends(self, addends: Iterable[int]) -> Sequence[int]:
+        """Literals or integer variables."""
+        return tuple(addends)
+
+    def variables(self, variables: Iterable[int]) -> Sequence[int]:
+        return tuple(variables)
+
+    def clauses(self, clauses: Iterable[Clause]) -> Iterable[Clause]:
+        return clauses
+
+    def terms(self, terms: Terms) -> Terms:
+        return terms
+
+    def arcs(self, arcs: Mapping[Any, int]) -> Mapping[Any, int]:
+        return arcs
+
+    def question(self, question: "Question") -> "Question":
+        return question
+
+    def assignment(self, assignment: Assignment) -> Assignment:
+        return assignment
+
+
+def reader(formula: "Formula") -> Trusting:
+    if not _checking.get():
+        return Trusting()
+    from .checks import Checking
+
+    return Checking(formula, _listener.get())
+
+
+@contextmanager
+def reading(checked: bool, notify: Notify) -> Iterator[None]:
+    """Decides for the formulas made inside it. `notify` hears of arguments that are odd, but allowed."""
+    tokens = _checking.set(checked), _listener.set(notify)
+    try:
+        yield
+    finally:
+        _checking.reset(tokens[0])
+        _listener.reset(tokens[1])

@@ -1,0 +1,268 @@
+"""Checks on the arguments that a user's encoding gives, so that no call means something else in silence."""
+
+import sys
+import warnings
+from collections.abc import Callable, ItemsView, Iterable, KeysView, Mapping, Sequence, Set, Sized
+from itertools import islice
+from operator import index
+from os.path import basename, dirname
+from typing import Any, ClassVar, Self
+from weakref import proxy
+
+from ...models.errors import Mistake
+from .arguments import Notify, Trusting
+from .assignment import Assignment, Key
+from .constraints import Clause, Terms
+from .families import Family
+from .formula import Formula
+from .question import Question
+from .rules import Kind
+
+MOST_VARIABLES = 10_000_000
+LARGEST_NUMBER = 2**60  # CP-SAT adds in 64 bits
+
+_OUR_SOURCE = dirname(dirname(__file__))
+
+
+class Tagged(int):
+    """A literal that knows which formula made it. Each formula has a subclass of its own."""
+
+    __slots__ = ()
+    families: ClassVar[Sequence[Family]]
+
+    def __neg__(self) -> Self:
+        return type(self)(-int(self))
+
+    def __invert__(self) -> int:
+        raise refusal("~x is no negation here; write -x")
+
+    def __reduce__(self) -> tuple[type[int], tuple[int]]:
+        return int, (int(self),)
+
+
+class Checking(Trusting):
+    def __init__(self, formula: Formula, notify: Notify | None) -> None:
+        self._formula: Formula = proxy(formula)
+        self._tag: type[Tagged] = type("Literal", (Tagged,), {"__slots__": (), "families": formula.families})
+        self._notify = notify or (lambda note: warnings.warn(note, stacklevel=2))
+        self._noted: set[str] = set()
+
+    def made(self, variables: range) -> Iterable[int]:
+        return map(self._tag, variables)
+
+    def keys(self, name: str, keys: Iterable[Key]) -> list[Key]:
+        if not isinstance(name, str) or not name.strip():
+            raise refusal(f"a family of variables needs a name first, not {_shown(name)}")
+        if not isinstance(keys, Iterable):
+            raise refusal(f"the keys of {name} must be a collection, such as range(9), not {_shown(keys)}")
+        room = MOST_VARIABLES - self._formula.variables
+        too_many = keys[room:] if isinstance(keys, range) else isinstance(keys, Sized) and len(keys) > room
+        if too_many or len(listed := list(islice(keys, room + 1))) > room:
+            raise refusal(f"{name} takes the formula past the limit of {MOST_VARIABLES:,} variables")
+        return list(dict.fromkeys(listed))
+
+    def rule(self, sentence: str, id: str | None, kind: str) -> None:
+        if not isinstance(sentence, str):
+            raise refusal(f"a rule is named by a sentence, not by {_shown(sentence)}")
+        if id is not None and not (isinstance(id, str) and id.split() == [id] and set(id).isdisjoint("+,")):
+            raise refusal(f"a rule's id is one word with no + or comma in it, not {_shown(id)}")
+        if kind not in list(Kind):
+            raise refusal(f"a rule's kind is one of {', '.join(Kind)}, not {_shown(kind)}")
+
+    def number(self, number: int, meaning: str) -> int:
+        if isinstance(number, Tagged):
+            raise refusal(f"{meaning} must be a number, but {_name(number)} is a variable")
+        return whole(number, meaning)
+
+    def size(self, number: int, meaning: str) -> int:
+        if (size := self.number(number, meaning)) < 0:
+            raise refusal(f"{meaning} must be 0 or more, not {size}")
+        return size
+
+    def literal(self, literal: int) -> int:
+        number = self._reference(literal)
+        if len(self._formula.domains.get(abs(number), ())) > 2:
+            raise refusal(f"{self._named(number)} is an integer, where a Boolean is wanted")
+        return number
+
+    def literals(self, literals: Iterable[int]) -> Sequence[int]:
+        return tuple(map(self.literal, _items(literals, "literals")))
+
+    def addends(self, addends: Iterable[int]) -> Sequence[int]:
+        return tuple(map(self._addend, _items(addends, "literals")))
+
+    def variables(self, variables: Iterable[int]) -> Sequence[int]:
+        listed = list(_items(variables, "variables", ordered=True))
+        numbers = tuple(map(self._reference, listed))
+        if negated := [number for number in numbers if number < 0]:
+            raise refusal(f"element takes variables, not the negation of {self._named(negated[0])}")
+        if constants := [one for one in listed if not isinstance(one, Tagged)]:
+            self._note(f"element takes variables only, so {constants[0]} stands for {self._named(constants[0])}")
+        return numbers
+
+    def clauses(self, clauses: Iterable[Clause]) -> Iterable[Clause]:
+        return [self.literals(clause) for clause in _items(clauses, "clauses")]
+
+    def terms(self, terms: Terms) -> Terms:
+        pairs = (_pair(term, "a term is a pair (coefficient, variable)") for term in _items(terms, "terms"))
+        return [(self.number(factor, "a term's coefficient"), self._addend(addend)) for factor, addend in pairs]
+
+    def arcs(self, arcs: Mapping[Any, int]) -> Mapping[Any, int]:
+        if not isinstance(arcs, Mapping):
+            raise refusal(f"a circuit takes a dictionary {{(tail, head): literal}}, not {_shown(arcs)}")
+        return {_pair(arc, "an arc is a pair (tail, head)"): self.literal(used) for arc, used in arcs.items()}
+
+    def question(self, question: Question) -> Question:
+        if not isinstance(question.tripwires, Mapping):
+            raise refusal(f"tripwires is a dictionary {{variable: literals}}, not {_shown(question.tripwires)}")
+        return question._replace(
+            assume=self.literals(question.assume),
+            bound=None if question.bound is None else self.number(question.bound, "the bound"),
+            budget=None if question.budget is None else self.size(question.budget, "the budget"),
+            branch_on=self.literals(question.branch_on),
+            cubes=[self.literals(cube) for cube in _items(question.cubes, "cubes")],
+            tripwires={self.literal(wire): self.literals(moves) for wire, moves in question.tripwires.items()},
+        )
+
+    def assignment(self, assignment: Assignment) -> Assignment:
+        return _CheckedAssignment(assignment, self._known)
+
+    def _addend(self, addend: int) -> int:
+        number = self._reference(addend)
+        if -number in self._formula.domains:
+            raise refusal(f"{self._named(number)} is an integer, which has no negation; give it a coefficient of -1")
+        return number
+
+    def _reference(self, literal: object) -> int:
+        """A variable of this formula, or the negation of one."""
+        if type(literal) is self._tag:
+            return int(literal)
+        number = self._known(literal)
+        if abs(number) > self._formula.variables:
+            self._borrow(abs(number))
+        return number
+
+    def _known(self, literal: object) -> int:
+        """Another formula's variable passes if this one has the same under that number, as a copy does."""
+        if type(literal) is self._tag:
+            return int(literal)
+        number = _literal_number(literal)
+        if isinstance(literal, Tagged) and _name(literal) != self._named(number):
+            raise refusal(f"{_name(literal)} is a variable of another formula")
+        return number
+
+    def _borrow(self, variable: int) -> None:
+        """People add the clauses of PySAT's CardEnc, which numbers its own variables."""
+        if variable > MOST_VARIABLES:
+            raise refusal(f"variable {variable:,} is past the limit of {MOST_VARIABLES:,} variables")
+        formula = self._formula
+        self._note(
+            f"{variable} is no variable of this formula, which has {formula.variables}; it is taken as a new one"
+        )
+        new = range(formula.variables + 1, variable + 1)
+        formula.families.append(Family("unnamed", (), new, new.start, "its number"))
+        formula.variables = variable
+
+    def _named(self, literal: int) -> str:
+        return _name(self._tag(literal))
+
+    def _note(self, remark: str) -> None:
+        if (place := users_place()) not in self._noted:
+            self._noted.add(place)
+            self._notify(f"{place}: {remark}")
+
+
+class _CheckedAssignment(Assignment):
+    def __init__(self, assignment: Assignment, own: Callable[[int], int]) -> None:
+        super().__init__(assignment.values)
+        self._assignment, self._own, self.optimal = assignment, own, assignment.optimal
+
+    def value(self, variable: int) -> int:
+        if (number := self._own(variable)) < 0:
+            raise refusal("value takes a variable, not a negation; holds takes either")
+        return self._assignment.value(number)
+
+    def holds(self, literal: int) -> bool:
+        return self._assignment.holds(self._own(literal))
+
+    def chosen(self, family: Mapping[Key, int]) -> list[Key]:
+        if not isinstance(family, Mapping):
+            raise refusal(f"chosen takes a dictionary of variables, not {_shown(family)}")
+        return super().chosen(family)
+
+
+def whole(number: Any, meaning: str) -> int:
+    """A whole number of any type, NumPy's included, as an int."""
+    try:
+        value = int(number) if isinstance(number, float) and number.is_integer() else index(number)
+    except TypeError:
+        raise refusal(f"{meaning} must be a whole number, not {_shown(number)}") from None
+    if abs(value) > LARGEST_NUMBER:
+        raise refusal(f"{meaning} is past the limit of 2**60")
+    return int(value)
+
+
+def refusal(cause: str) -> Mistake:
+    return Mistake(f"{users_place()}: {cause}")
+
+
+def users_place() -> str:
+    """The innermost line that is not ours."""
+    frame = sys._getframe()
+    while frame.f_back and (
+        frame.f_code.co_filename.startswith(_OUR_SOURCE) or frame.f_globals.get("__name__") == "contextlib"
+    ):
+        frame = frame.f_back
+    return f"{basename(frame.f_code.co_filename)}, line {frame.f_lineno}"
+
+
+def _literal_number(literal: Any) -> int:
+    if type(literal).__name__ in ("bool", "bool_"):
+        raise refusal(f"{literal} is no literal; leave out a clause that is true, or a literal that is false")
+    if isinstance(literal, Iterable):
+        raise refusal(f"{_shown(literal)} is no literal; unpack a collection of literals with *")
+    if isinstance(literal, float) or not hasattr(literal, "__index__"):
+        raise refusal(f"{_shown(literal)} is no literal")
+    if not literal:
+        raise refusal("0 is no literal: variables count from 1, and a clause needs no 0 at its end")
+    return int(index(literal))
+
+
+def _items(collection: Any, wanted: str, ordered: bool = False) -> Iterable[Any]:
+    """Refuses what would yield numbers that only look like the things wanted."""
+    if isinstance(collection, tuple | list):
+        return collection
+    if isinstance(collection, str | bytes | bytearray) or not isinstance(collection, Iterable):
+        raise refusal(f"a collection of {wanted} is wanted, not {_shown(collection)}")
+    if isinstance(collection, ItemsView) and wanted != "terms":
+        raise refusal(f"{wanted} are wanted, but these are a dictionary's items; give its .values()")
+    if isinstance(collection, Mapping | KeysView):
+        if not all(map(_made_by_a_formula, collection)):
+            raise refusal(f"{wanted} are wanted, but these are a dictionary's keys; give its .values()")
+    elif ordered and isinstance(collection, Set):
+        raise refusal(f"{wanted} are wanted in order, which a set lacks")
+    return collection
+
+
+def _made_by_a_formula(item: object) -> bool:
+    return isinstance(item, Tagged) or (isinstance(item, tuple) and any(map(_made_by_a_formula, item)))
+
+
+def _pair(pair: Any, wanted: str) -> tuple[Any, Any]:
+    fits = isinstance(pair, Iterable) and not isinstance(pair, Mapping | Set)
+    if not fits or len(parts := tuple(pair)) != 2:
+        raise refusal(f"{wanted}, not {_shown(pair)}")
+    return parts[0], parts[1]
+
+
+def _name(literal: Tagged) -> str:
+    for family in literal.families:
+        if abs(literal) in family.variables:
+            return next(family._replace(keys=[family.keys[abs(literal) - family.first]]).names())
+    return str(abs(literal))
+
+
+def _shown(value: object) -> str:
+    from reprlib import repr
+
+    return repr(value)

@@ -1,0 +1,55 @@
+"""What the back ends that take only clauses share: lowering on the way in, and raising on the way out."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from weakref import WeakKeyDictionary
+
+from .backend import Backend, Setup
+from .constraints import Bulk, Clause
+from .formula import Formula
+from .lowering import Lowering
+from .lowering.cnf import Block, Query
+from .question import Question, Reply
+
+
+class ClauseSolver(Backend):
+    def __init__(self, name: str, setup: Setup) -> None:
+        self.name, self.setup = name, setup
+        self._lowerings: WeakKeyDictionary[Formula, Lowering] = WeakKeyDictionary()
+
+    @abstractmethod
+    def decide(self, query: Query) -> Reply:
+        """The assignment in the reply is one of the query's own variables."""
+
+    def prepare(self, question: Question) -> tuple[int, int]:
+        cnf = self._lowered(question).cnf
+        return cnf.variables, cnf.size
+
+    def __call__(self, question: Question) -> Reply:
+        lowering = self._lowered(question)
+        if question.formula.objective:
+            from .lowering.objectives import minimised
+
+            return minimised(question, lowering, self.decide)
+        return lowering.raised(self.decide(lowering.query(question)))
+
+    def shuffled(self, blocks: Sequence[Block]) -> Iterable[Clause]:
+        """Not every SAT solver takes a seed, but each searches differently given the clauses in another order."""
+        if self.setup.seed == 0:
+            return chain.from_iterable(block.clauses for block in blocks)
+        from random import Random
+
+        kept = [clause for block in blocks if not isinstance(block.clauses, Bulk) for clause in block.clauses]
+        bulk = [block.clauses for block in blocks if isinstance(block.clauses, Bulk)]  # too many to hold at once
+        return chain(Random(self.setup.seed).sample(kept, len(kept)), *bulk)
+
+    def note_unkept_budget(self, query: Query) -> None:
+        if query.budget is not None:
+            self.setup.notify(f"{self.name} keeps no budget of conflicts, so each question runs to its end")
+
+    def _lowered(self, question: Question) -> Lowering:
+        lowering = self._lowerings.get(question.formula)
+        if lowering is None or not lowering.serves(question):
+            lowering = self._lowerings[question.formula] = Lowering(self.setup.methods)
+        return lowering.updated(question)
