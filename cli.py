@@ -496,6 +496,7 @@ def main(words: Sequence[str]) -> int:
 def run() -> NoReturn:
     """The program's entry point."""
     gc.freeze()
+    gc.set_threshold(50_000)  # importing makes many objects, and no garbage
     streams.mute_if_unwritable()
     for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(ending) != signal.SIG_IGN:  # as nohup leaves it

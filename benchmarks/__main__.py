@@ -1,4 +1,4 @@
-"""Measures everything again, and rewrites docs/benchmarks.md, the pictures and the README's headline figures."""
+"""Measures the manual's figures again, all or those named, and rewrites them where they stand."""
 
 import re
 import sys
@@ -6,20 +6,16 @@ from collections.abc import Callable
 from contextlib import chdir
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
-from string import Template
 from tempfile import TemporaryDirectory
 
 import defaults
-import harness
 import pictures
 import races
+import swaps
+import tools
+from processes import ROOT
 
 from puzzlesat.encoders.harness.compare import rows, summary
-
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parent
-DOCS = ROOT / "docs"
 
 
 def machine() -> str:
@@ -29,37 +25,46 @@ def machine() -> str:
     return f"- Machine: {hardware}.\n- Versions: {versions}."
 
 
-# The placeholders of page.md, in the order in which they are measured.
+# By the name in a page's <!-- measured: NAME -->. Whole processes come first, while this one is still small.
 FIGURES: dict[str, Callable[[], str]] = {
     "against_limits": defaults.against_limits,
-    **{puzzle: partial(races.encodings, puzzle) for puzzle in races.LADDERS},
-    "solvers": races.solvers,
     "beside_search": defaults.beside_search,
+    "deepest": defaults.deepest,
+    "tris_on_sat": defaults.tris_on_sat,
+    "large_tris": defaults.large_tris,
     "least_area": defaults.least_area,
     "fewer_moves": defaults.fewer_moves,
-    "harness": harness.cost,
-    "large_tris": defaults.large_tris,
-    "largest_check": defaults.largest_check,
+    "tools": tools.at_two_sizes,
+    "harness": tools.cost_of_comparing,
+    "lowerings": swaps.lowerings,
+    "perimeter_rules": swaps.perimeter_rules,
+    **{puzzle: partial(races.encodings, puzzle) for puzzle in races.LADDERS},
+    "solvers": races.solvers,
+    "method": lambda: summary.METHOD,
     "machine": machine,
 }
 
 
-def main() -> None:
+def rewrite(name: str, figure: str) -> None:
+    place = re.compile(rf"(?<=<!-- measured: {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        page.write_text(place.sub(lambda _: f"\n{figure}\n\n", page.read_text("utf-8")), "utf-8")
+
+
+def main(names: list[str]) -> None:
     if not find_spec("matplotlib"):
         sys.exit('The plots need matplotlib: pip install ".[plot]"')
-    figures = {"method": summary.METHOD}
+    if unknown := [name for name in names if name not in FIGURES]:
+        sys.exit(f"There is no figure {unknown[0]}. The choices: {', '.join(FIGURES)}")
     with TemporaryDirectory() as scratch, chdir(scratch):
-        for name, measure in FIGURES.items():
-            figures[name] = measure()
-            print(f"{name}:\n{figures[name]}\n", flush=True)
-        images = pictures.puzzles(ROOT / "examples") | {f"cactus-{race}": races.cactus(race) for race in races.LADDERS}
+        for name in names or FIGURES:
+            rewrite(name, figure := FIGURES[name]())
+            print(f"{name}:\n{figure}\n", flush=True)
+        images = pictures.puzzles(ROOT / "examples")
+        images |= {f"cactus-{race}": races.cactus(race) for race in races.LADDERS if race in (names or FIGURES)}
     for name, svg in images.items():
-        (DOCS / "images" / f"{name}.svg").write_text(svg, "utf-8")
-    (DOCS / "benchmarks.md").write_text(Template((HERE / "page.md").read_text("utf-8")).substitute(figures), "utf-8")
-    readme = ROOT / "README.md"
-    headline = re.compile(r"^\| puzzle \| median .*?(?=\n\n)", re.MULTILINE | re.DOTALL)
-    readme.write_text(headline.sub(figures["against_limits"], readme.read_text("utf-8")), "utf-8")
+        (ROOT / "docs" / "images" / f"{name}.svg").write_text(svg, "utf-8")
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -1,11 +1,10 @@
 """The default encodings: inside the judges' limits, and past the contests."""
 
 import sys
-from pathlib import Path
 from statistics import median
 
 import instances
-from processes import Run, measured, puzzlesat
+from processes import ROOT, Run, measured, puzzlesat
 from tables import megabytes, seconds, table
 
 SEARCH = """
@@ -15,6 +14,7 @@ from puzzlesat.models.pyramid.search import DEEPEST, distance
 from puzzlesat.models.io.reading import read_instance
 print(distance(read_instance(load("pyramid"), sys.stdin.read()), DEEPEST))
 """
+DEEPEST_FOR_PERIMETER = 11
 
 
 def against_limits() -> str:
@@ -33,13 +33,32 @@ def against_limits() -> str:
 
 def beside_search() -> str:
     rows = []
-    for depth in range(7, 14):
-        texts = list(instances.pyramids(3, depth))
-        ours = [puzzlesat("solve", "pyramid", given=text, bound=depth) for text in texts]
-        theirs = [measured(sys.executable, "-c", SEARCH, given=text) for text in texts]
-        ratio = median(run.seconds for run in ours) / median(run.seconds for run in theirs)
-        rows.append([depth, _median_time(ours), _peak(ours), _median_time(theirs), _peak(theirs), f"{ratio:.1f}"])
-    return table(["depth", "`perimeter`", "its memory", "search", "its memory", "ratio of times"], rows)
+    for depth in range(8, 14):
+        runs: dict[str, list[Run]] = {"horn": [], "search": [], "perimeter": []}
+        for text in instances.pyramids(3, depth):
+            runs["horn"].append(puzzlesat("solve", "pyramid", given=text))
+            runs["search"].append(measured(sys.executable, "-c", SEARCH, given=text))
+            if depth <= DEEPEST_FOR_PERIMETER:
+                runs["perimeter"].append(puzzlesat("solve", "pyramid", given=text, encoding="perimeter"))
+        ratio = sum(run.seconds for run in runs["horn"]) / sum(run.seconds for run in runs["search"])
+        figures = [f"{_median_time(some)}, {_peak(some)}" if some else "" for some in runs.values()]
+        rows.append([depth, *figures, f"{ratio:.2f}"])
+    return table(["depth", "`horn`", "search", "`perimeter`", "`horn` over search"], rows)
+
+
+def deepest() -> str:
+    rows = []
+    for depth, workers in ((14, 1), (14, 2), (15, 1)):
+        run = puzzlesat("solve", "pyramid", ROOT / f"examples/pyramid-depth{depth}.in", bound=depth, workers=workers)
+        rows.append([depth, workers, seconds(run.seconds), megabytes(run.megabytes)])
+    return table(["depth", "workers", "time", "memory"], rows)
+
+
+def tris_on_sat() -> str:
+    runs = [puzzlesat("solve", "tris", given=text, solver="cadical195") for text in instances.tris(100)]
+    return table(
+        ["median", "slowest", "memory"], [[_median_time(runs), seconds(max(r.seconds for r in runs)), _peak(runs)]]
+    )
 
 
 def large_tris() -> str:
@@ -52,7 +71,7 @@ def large_tris() -> str:
 
 
 def least_area() -> str:
-    runs = [puzzlesat("solve", "tris", "--optimal", "--json", given=t, time_limit=20) for t in instances.tris(200)]
+    runs = [puzzlesat("solve", "tris", "--optimal", "--json", given=t, time_limit=20) for t in instances.tris(100)]
     proved = [run for run in runs if run.result["optimal"]]
     gap = max(run.result["size"] / run.result["lower_bound"] - 1 for run in runs)
     row = [len(runs), len(proved), _median_time(proved), f"{gap:.0%}"]
@@ -60,24 +79,15 @@ def least_area() -> str:
 
 
 def fewer_moves() -> str:
-    texts = list(instances.boards(20))
-    rows = [
-        [title, sum(puzzlesat("solve", "xiangqi", "--json", *options, given=text).result["size"] for text in texts)]
-        for title, options in {
-            "`solve`": [],
-            "`solve --optimal --time-limit 5`": ["--optimal", "--time-limit=5"],
-        }.items()
-    ]
-    return table(["command", f"moves on {len(texts)} boards"], rows)
-
-
-def largest_check() -> str:
-    """A real answer, padded with empty cells to the largest grid that the rules allow."""
-    Path("large.in").write_text("20000 " * 4)
-    rows = puzzlesat("solve", "tris", "large.in").output.splitlines()[1:]
-    padded = (row + " 0" * (800 - len(row.split())) for row in rows + [""] * (800 - len(rows)))
-    Path("large.out").write_text("\n".join(["800 800", *padded]))
-    return _median_time([puzzlesat("check", "tris", "large.in", "large.out") for _ in range(3)])
+    boards, rows = list(instances.boards(16)), []
+    for title, texts in (("three pieces", boards[::2]), ("4 to 12 pieces", boards[1::2])):
+        plain, best = (
+            [puzzlesat("solve", "xiangqi", "--json", *options, given=text).result for text in texts]
+            for options in ([], ["--optimal", "--time-limit=5"])
+        )
+        totals = [(plain, "size"), (best, "size"), (best, "lower_bound")]
+        rows.append([f"{len(texts)} with {title}", *(f"{sum(one[name] for one in some):,}" for some, name in totals)])
+    return table(["boards", "moves from `solve`", "with `--optimal --time-limit 5`", "its lower bounds"], rows)
 
 
 def _median_time(runs: list[Run]) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
 
+ROOT = Path(__file__).resolve().parent.parent
 PUZZLESAT = Path(sysconfig.get_path("scripts"), "puzzlesat")
 
 

@@ -12,7 +12,7 @@ from puzzlesat.encoders.harness.compare import store, summary
 # For each puzzle: the option of `generate` that grows, its values, and the options that stay.
 LADDERS: dict[str, tuple[str, Sequence[int], Sequence[str]]] = {
     "tris": ("size", (2, 5, 10, 20, 100), ()),
-    "pyramid": ("depth", range(3, 10), ()),
+    "pyramid": ("depth", (3, 5, 6, 7, 9), ()),
     "xiangqi": ("slimes", (1, 2, 4, 16, 64), ("--knights=6", "--rooks=6")),
 }
 SOLVERS = ("cpsat", "cadical195", "cadical300", "kissat404", "glucose42", "minisat22")

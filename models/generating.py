@@ -5,8 +5,10 @@ from random import Random
 from typing import NamedTuple
 
 from . import load, package
-from .errors import InputError, unknown_name
+from .errors import InputError, require_type, unknown_name, whole_number
 from .io import files
+
+MOST_FILES = 1_000_000
 
 
 class Option(NamedTuple):
@@ -14,12 +16,15 @@ class Option(NamedTuple):
     default: int | str
     choices: range | tuple[str, ...]
 
-    def require_valid(self, name: str, value: int | str) -> None:
-        if value in self.choices:
-            return
+    def validated(self, name: str, value: int | str) -> int | str:
         if isinstance(self.choices, range):
-            raise InputError(f"--{name} must be from {self.choices[0]} to {self.choices[-1]}, not {value}")
-        raise unknown_name(name, str(value), self.choices)
+            if (number := whole_number(value, name)) not in self.choices:
+                raise InputError(f"--{name} must be from {self.choices[0]} to {self.choices[-1]}, not {number}")
+            return number
+        require_type(value, name, f"one of {', '.join(self.choices)}", str)
+        if value not in self.choices:
+            raise unknown_name(name, str(value), self.choices)
+        return value
 
 
 def options_of(puzzle: str) -> dict[str, Option]:
@@ -28,14 +33,15 @@ def options_of(puzzle: str) -> dict[str, Option]:
 
 def generate(puzzle: str, *, seed: int = 0, **options: int | str) -> str:
     """An instance in the judge's format. The same seed and options give the same one."""
+    seed = seed if isinstance(seed, str) else whole_number(seed, "the seed")
     instance = package(puzzle, "generator").generate(Random(str(seed)), **_settled(puzzle, options))
     return load(puzzle).write_instance(instance)
 
 
 def generate_folder(puzzle: str, folder: str, count: int, seed: int, options: dict[str, int | str]) -> None:
     """One file for each of `count` seeds in a row, named after its options and its seed."""
-    if count < 1:
-        raise InputError(f"--count must be 1 or more, not {count}")
+    if not 1 <= count <= MOST_FILES:
+        raise InputError(f"--count must be from 1 to the limit of {MOST_FILES:,}, not {count}")
     label = "-".join(f"{n}{v}" if isinstance(v, int) else v for n, v in _settled(puzzle, options).items())
     for each in range(seed, seed + count):
         text = generate(puzzle, seed=each, **options)
@@ -45,8 +51,7 @@ def generate_folder(puzzle: str, folder: str, count: int, seed: int, options: di
 
 def _settled(puzzle: str, given: dict[str, int | str]) -> dict[str, int | str]:
     known = options_of(puzzle)
-    for name, value in given.items():
+    for name in given:
         if name not in known:
             raise InputError(f"--{name} is no option for {puzzle}, which takes --{', --'.join(known)}")
-        known[name].require_valid(name, value)
-    return {name: given.get(name, option.default) for name, option in known.items()}
+    return {name: option.validated(name, given.get(name, option.default)) for name, option in known.items()}

@@ -1,6 +1,7 @@
 """What the tests share: ways to run the product, and the outside programs that some of them need."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from pathlib import Path
 
 import psutil
 import pytest
+from pysat.formula import CNF
+from pysat.solvers import Solver
 
 import puzzlesat
 from puzzlesat import models
@@ -36,6 +39,10 @@ def parsed(puzzle, text):
 def board(*rows):
     """A Xiangqi board from its top left corner."""
     return "".join(row.ljust(9, ".") + "\n" for row in [*rows, *[""] * (10 - len(rows))])
+
+
+TINY = {"tris": "2 2 2 2", "pyramid": puzzlesat.generate("pyramid", depth=4), "xiangqi": board("S.C", "C.M")}
+ENCODINGS = [(puzzle, name) for puzzle, entry in puzzlesat.catalog()["puzzles"].items() for name in entry["encodings"]]
 
 
 def cli(*words, given=b"", **settings):
@@ -80,6 +87,19 @@ def inline(puzzle, instance, encoding, solver=None, bound=None, **settings):
         answer = chosen.solve(instance, ask, **settings.parameters)
     rules.replay(instance, answer)
     return answer
+
+
+def result_for(formula):
+    """What an outside solver would print for an exported formula."""
+    with Solver("cadical195", bootstrap_with=CNF(from_string=formula.decode())) as solver:
+        if not solver.solve():
+            return "s UNSATISFIABLE\n"
+        return f"c a comment\ns SATISFIABLE\nv {' '.join(str(x) for x in solver.get_model() if x > 0)}\nv 0\n"
+
+
+def script(source):
+    """An outside solver, written in Python."""
+    return f"cmd:{shlex.quote(sys.executable)} {write('solver.py', source)}"
 
 
 def program(name):

@@ -29,6 +29,7 @@ def imported(path):
         ("models", r"cli|encoders|ortools|pysat|puzzlesat"),
         ("encoders", r"cli|puzzlesat"),
         ("encoders/solvers", r"encoders\.(?!solvers)|models\.(?!errors)"),
+        *((f"encoders/{puzzle}", r"encoders\.harness") for puzzle in puzzlesat.models.PUZZLES),
         ("encoders/pyramid", r"models\.pyramid\.search"),
     ],
 )
@@ -45,8 +46,9 @@ def test_nothing_outside_a_puzzles_folder_names_it():
             assert constants.isdisjoint(puzzlesat.models.PUZZLES), path
 
 
-def test_one_file_touches_the_internal_module_of_or_tools():
-    assert [path.name for path in SOURCES if any("cp_model_helper" in name for name in imported(path))] == ["cpsat.py"]
+@pytest.mark.parametrize(("module", "file"), [("cp_model_helper", "cpsat.py"), ("pysolvers", "minisat.py")])
+def test_one_file_touches_each_internal_module(module, file):
+    assert [path.name for path in SOURCES if any(module in name for name in imported(path))] == [file]
 
 
 def test_every_package_ships():
@@ -66,4 +68,6 @@ def test_a_plain_solve_imports_nothing_that_it_does_not_need():
     command = [sys.executable, "-X", "importtime", "-m", "puzzlesat", "solve", "tris", EXAMPLES / "tris.in"]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "cp_model_helper" in log
-    assert not re.findall(r"pandas|numpy|rich|pysat|psutil|drawing|compare|exchange|dataclasses|tempfile", log)
+    assert not re.findall(
+        r"pandas|numpy|rich|pysat|psutil|drawing|compare|exchange|lowering|checks|dataclasses|tempfile", log
+    )

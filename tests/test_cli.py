@@ -26,7 +26,7 @@ def test_solve_writes_the_same_checked_answer_every_time(puzzle):
 def test_json_has_the_answer_and_its_figures():
     result = json.loads(cli("solve", "pyramid", "--json", given=example("pyramid")).stdout)
     assert check("pyramid", example("pyramid"), result["output"])
-    wanted = {"status": "solved", "size": 5, "optimal": True, "lower_bound": 5, "encoding": "perimeter"}
+    wanted = {"status": "solved", "size": 5, "optimal": True, "lower_bound": 5, "encoding": "horn"}
     assert wanted.items() <= result.items() and result["solver_calls"] == 6
     assert min(result[name] for name in ("variables", "constraints", "build_seconds", "solve_seconds")) > 0
     assert json.loads(cli("solve", "tris", "--json", given="3 2 2 2").stdout)["status"] == "impossible"
@@ -56,8 +56,9 @@ def test_a_failed_run_has_its_exit_code_and_leaves_the_output_alone(words, given
 
 @pytest.mark.parametrize("path", ["no/such/folder", ".", ""])
 def test_an_unwritable_output_fails_before_solving(path):
-    done = cli("solve", "pyramid", EXAMPLES / "pyramid-depth9.in", "--encoding", "onehot", "-o", path)
-    assert done.returncode == 2
+    write("telltale.py", "def solve(pyramid, ask):\n    open('ran', 'w').close()\n    return ''")
+    done = cli("solve", "pyramid", EXAMPLES / "pyramid.in", "--encoding", "telltale.py", "-o", path)
+    assert done.returncode == 2 and not Path("ran").exists()
 
 
 def test_replacing_a_file_keeps_its_link_and_its_mode():
@@ -78,7 +79,7 @@ def test_a_closed_pipe_is_silent(words):
 
 def test_list_and_version():
     listed, text = json.loads(cli("list", "--json").stdout), cli("list").stdout
-    assert [entry["default"] for entry in listed["puzzles"].values()] == ["pump", "perimeter", "sweep"]
+    assert [entry["default"] for entry in listed["puzzles"].values()] == ["pump", "horn", "sweep"]
     names = [*listed["solvers"], *(name for entry in listed["puzzles"].values() for name in entry["encodings"])]
     assert all(name in text for name in names)
     assert puzzlesat.__version__ in cli("--version").stdout

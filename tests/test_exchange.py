@@ -1,3 +1,5 @@
+import bz2
+import gzip
 import json
 import lzma
 import os
@@ -5,13 +7,13 @@ import re
 import subprocess
 from pathlib import Path
 
-import drup
 import pytest
-from pysat.formula import CNF
-from pysat.solvers import Solver
+from pysat.card import CardEnc
+from pysat.examples.rc2 import RC2
+from pysat.formula import WCNF
 
-from puzzlesat import GaveUp, InputError, check, decode, export, generate, solve
-from support import EXAMPLES, ROOT, board, cli, example, program, write
+from puzzlesat import Formula, GaveUp, InputError, check, decode, export, generate, solve
+from support import ENCODINGS, EXAMPLES, ROOT, TINY, board, cli, example, program, result_for, write
 
 PYRAMID = generate("pyramid", depth=3)
 CORNER = board("S.C", "C.M", "..S")
@@ -35,13 +37,6 @@ OF_INTEGERS = [
 UNSATISFIABLE = [("tris", "3 4 3 4", {"encoding": "grid", "bound": 47}), ("pyramid", PYRAMID, {"bound": 2})]
 
 
-def result_for(formula):
-    with Solver("glucose4", bootstrap_with=CNF(from_string=formula.decode())) as solver:
-        if not solver.solve():
-            return "s UNSATISFIABLE\n"
-        return f"c a comment\ns SATISFIABLE\nv {' '.join(str(x) for x in solver.get_model() if x > 0)}\nv 0\n"
-
-
 @pytest.mark.parametrize(("puzzle", "text", "options"), OF_CLAUSES, ids=range(len(OF_CLAUSES)))
 @pytest.mark.parametrize("solver", ["cadical", "minisat"])
 def test_dimacs_goes_through_a_real_solver_and_back(puzzle, text, options, solver):
@@ -55,7 +50,7 @@ def test_dimacs_goes_through_a_real_solver_and_back(puzzle, text, options, solve
     assert list(map(int, named)) == list(range(1, int(re.search(rb"p cnf (\d+)", formula)[1]) + 1))
 
 
-@pytest.mark.parametrize("encoding", ["perimeter", "binary", "onehot"])
+@pytest.mark.parametrize("encoding", ["horn", "perimeter", "binary", "onehot"])
 def test_a_bound_means_that_many_moves_or_fewer(encoding):
     for bound in range(3, 6):
         formula = export("pyramid", generate("pyramid", depth=1), encoding=encoding, bound=bound)
@@ -66,7 +61,7 @@ def test_a_bound_is_exported_without_solving_the_earlier_ones():
     assert export("pyramid", example("pyramid-depth9.in"), encoding="onehot", bound=9, solver="cmd:false")
 
 
-@pytest.mark.parametrize("format", ["dimacs", "cpsat", "minizinc", "text"])
+@pytest.mark.parametrize("format", ["dimacs", "wcnf", "cpsat", "minizinc", "text", "html"])
 def test_exports_are_the_same_from_run_to_run(format):
     runs = [
         cli("export", "xiangqi", "--format", format, given=CORNER, env=os.environ | {"PYTHONHASHSEED": seed})
@@ -111,7 +106,7 @@ def test_gecode_refutes_what_we_refute():
     assert "UNSATISFIABLE" in gecode(*UNSATISFIABLE[1])
     # Two small loops would do, so only the circuit makes this one unsatisfiable.
     source = """
-from puzzlesat import GaveUp, IntegerFormula
+from puzzlesat import Formula, GaveUp, IntegerFormula
 def solve(stock, ask):
     formula = IntegerFormula()
     formula.circuit(formula.booleans("arc", [(0, 1), (1, 0), (1, 2), (2, 3), (3, 2)]))
@@ -167,7 +162,7 @@ def test_decode_refuses_what_does_not_belong():
         (formula[:-20], right, "clauses|expected a clause"),
         (b"p cnf 1 1\n1 0", right, "no puzzlesat header"),
         (formula.replace(b'"seed": 0', b'"seed": "0"'), right, "damaged"),
-        (formula.replace(b'"format_version": 1', b'"format_version": 99'), right, "version is 99"),
+        (formula.replace(b'"format_version": 2', b'"format_version": 99'), right, "version is 99"),
         (formula.replace(b"move[", b"turn["), right, "does not match"),
     ]:
         with pytest.raises(InputError, match=cause):
@@ -182,71 +177,85 @@ def test_decode_runs_a_users_encoding_only_when_it_is_named():
     assert decode(formula, result_for(formula), encoding=mine).size == 3
 
 
-@pytest.mark.parametrize("name", ["tris", "pyramid", "xiangqi"])
-def test_formulas_stored_in_format_1_still_decode(name):
-    formula = lzma.decompress((ROOT / f"tests/stored/{name}-format1.cnf.xz").read_bytes())
+@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/stored/*.cnf.xz")), ids=lambda path: path.name)
+def test_stored_formulas_of_every_format_still_decode(path):
+    formula = lzma.decompress(path.read_bytes())
     assert decode(formula, result_for(formula)).status == "solved"
 
 
-def proofs(folder):
-    entries = json.loads(Path(folder, "index.json").read_text())["questions"]
-    return [tuple(Path(folder, entry[part]).read_text() for part in ("formula", "proof")) for entry in entries]
+@pytest.mark.parametrize(("puzzle", "encoding"), ENCODINGS)
+def test_every_encoding_goes_out_as_dimacs_and_comes_back(puzzle, encoding):
+    settings = {"amo": "product", "count": "totalizer", "integer": "log" if encoding == "pump" else "order"}
+    for chosen in ({}, settings):
+        text = "8 0 0 0" if encoding == "strip" else TINY[puzzle]
+        formula = export(puzzle, text, encoding=encoding, format="dimacs", settings=chosen)
+        result = decode(formula, result_for(formula))
+        assert check(puzzle, text, result.output) and result.settings == chosen
 
 
-def refutes(formula, proof):
-    bare = "".join(line for line in formula.splitlines(keepends=True) if not line.startswith("c"))
-    return drup.check_proof_from_strings(bare, proof).outcome == drup.Outcome.VALID
+def test_wcnf_keeps_the_objective_and_dimacs_says_that_it_does_not():
+    notes = []
+    formula = export("tris", "2 2 2 2", encoding="strip", format="dimacs", notify=notes.append)
+    assert b"dropped" in formula and any("wcnf keeps it" in note for note in notes)
+    weighted = export("xiangqi", board("S.C", "...M", "C"), encoding="route", format="wcnf")
+    with RC2(WCNF(from_string=weighted.decode())) as solver:
+        model, cost = solver.compute(), solver.cost
+    bits = "".join("01"[literal > 0] for literal in model)
+    assert decode(weighted, f"o {cost}\ns OPTIMUM FOUND\nv {bits}\n").size
 
 
-@pytest.mark.parametrize(
-    ("words", "text", "code", "count"),
-    [
-        ("pyramid", generate("pyramid", depth=6), 0, 6),
-        ("pyramid --bound 1 --solver kissat404 --encoding onehot", PYRAMID, 4, 2),
-        ("xiangqi", example("xiangqi-hopeless.in"), 0, 1),
-        ("xiangqi --encoding route", board("SMM"), 0, 1),
-        ("tris --encoding grid-cuts", "1 0 0 3", 3, 1),
-        ("tris", "3 4 3 4", 0, 0),
-        ("tris", "1 0 0 3", 3, 0),
-        ("tris --encoding grid-cuts --bound 47", "3 4 3 4", 4, 1),
-    ],
-)
-def test_each_negative_claim_has_a_proof_that_checks(words, text, code, count):
-    assert cli("solve", *words.split(), "--proof", "proofs", given=text).returncode == code
-    assert [refutes(*pair) for pair in proofs("proofs")] == [True] * count
-    assert "on trust" in Path("proofs/README.txt").read_text()
+def test_decode_claims_nothing_that_rests_on_an_optimum():
+    source = """
+from puzzlesat import Formula, Move, Plan
+def solve(board, ask):
+    formula = Formula()
+    least = formula.integer("least", 1)
+    formula.minimise([(1, least)])
+    ask.rule_out(1 + ask(formula).value(least))
+    return Plan((Move((1, 4), (2, 7)), Move((1, 4), (2, 7)), Move((2, 7), (1, 5))))
+"""
+    formula = export("xiangqi", example("xiangqi"), encoding=write("mine.py", source), format="dimacs")
+    result = decode(formula, "s SATISFIABLE\nv 1 0", encoding="mine.py")
+    assert (result.size, result.lower_bound, result.optimal) == (3, 1, False)
 
 
-def test_a_claim_without_a_proof_is_named():
-    run = cli("solve", "tris", "--optimal", "--proof", "proofs", given="3 4 3 4")
-    for note in (run.stderr, Path("proofs/README.txt").read_text()):
-        assert 'no proof of "no tiling of area 47 or less"' in note
-    assert "no proof of" not in cli("solve", "pyramid", "--proof", "proofs", given=PYRAMID).stderr
+def test_decode_runs_no_program_on_a_headers_word():
+    program("cadical")
+    formula = export("xiangqi", CORNER, solver="cmd:cadical -q")
+    assert decode(formula.replace(b"cmd:cadical -q", b"cmd:touch made"), result_for(formula)).size
+    assert not Path("made").exists()
 
 
-def test_an_export_does_not_replace_proofs():
-    solve("pyramid", PYRAMID, proof="proofs")
-    before = proofs("proofs")
-    assert cli("export", "pyramid", "--all", "proofs", given=PYRAMID).returncode == 2
-    assert proofs("proofs") == before
+def test_an_export_says_which_question_it_is_and_what_it_lacks():
+    done = cli("export", "xiangqi", "--format", "text", given=CORNER)
+    calls = solve("xiangqi", CORNER).solver_calls
+    assert all(f"question {calls} of {calls}" in said for said in (done.stderr, done.stdout.splitlines()[0]))
+    for options in (["--encoding=grid-cuts"], ["--encoding=grid", "--set=without=one-cycle", "--format=dimacs"]):
+        done = cli("export", "tris", "--bound", 48, *options, given="3 4 3 4")
+        assert "relaxation" in done.stderr and "relaxation" in done.stdout
 
 
-def test_a_file_in_the_way_of_the_proofs_is_found_before_solving():
-    write("README.txt", "mine")
-    write("telltale.py", "def solve(pyramid, ask):\n    open('ran', 'w').close()\n    return ''")
-    with pytest.raises(InputError, match="in the way"):
-        solve("pyramid", PYRAMID, encoding=Path("telltale.py"), proof=".")
-    assert not Path("ran").exists()
+@pytest.mark.parametrize(("suffix", "library"), [(".gz", gzip), (".bz2", bz2), (".xz", lzma)])
+def test_a_file_is_packed_as_its_suffix_says(suffix, library):
+    packed = Path(f"f.cnf{suffix}")
+    cli("export", "pyramid", "-o", packed, given=PYRAMID)
+    plain = library.decompress(packed.read_bytes())
+    assert plain == export("pyramid", PYRAMID)
+    write("result", result_for(plain))
+    assert check("pyramid", PYRAMID, cli("decode", packed, "result").stdout)
+    packed.write_bytes(packed.read_bytes()[:-40])
+    assert "damaged" in cli("decode", packed, "result").stderr
+    packed.write_bytes(plain)  # as release 1.0.0 wrote it
+    assert check("pyramid", PYRAMID, cli("decode", packed, "result").stdout)
 
 
-def test_a_damaged_proof_fails():
-    solve("pyramid", generate("pyramid", depth=4), proof="proofs")
-    formula, proof = proofs("proofs")[-1]
-    lemmas = proof.splitlines(keepends=True)
-    assert refutes(formula, proof) and not refutes(formula, "".join(lemmas[len(lemmas) // 2 :]))
+@pytest.mark.parametrize("name", ["f.opb", "f.LP", "f.mps.gz", "f.smt2", "f.fzn"])
+def test_a_suffix_of_another_format_is_refused(name):
+    assert cli("export", "pyramid", "-o", name, given=PYRAMID).returncode == 2 and not os.listdir()
 
 
-def test_a_proof_of_an_integer_formula_is_declined():
-    with pytest.raises(InputError, match="perimeter"):
-        solve("pyramid", PYRAMID, encoding="element", proof="proofs")
-    assert not Path("proofs").exists()
+def test_a_name_given_twice_keeps_the_number_that_stored_exports_know():
+    formula = Formula()
+    formula.at_most(3, formula.booleans("many", range(30)).values())
+    formula.boolean("twice"), formula.boolean("twice")
+    assert formula.names()[-1] == f"twice#{CardEnc.atmost(range(1, 31), 3).nv + 2}"

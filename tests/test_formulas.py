@@ -15,23 +15,38 @@ def true_count(chosen, values):
     return sum(values[abs(literal) - 1] == (literal > 0) for literal in chosen)
 
 
-@SOLVERS
-@settings(max_examples=25)
-@given(
-    st.lists(
-        st.tuples(st.lists(st.lists(literals, max_size=3), max_size=6), st.lists(literals, max_size=2)), max_size=3
-    )
+clauses = st.lists(st.lists(literals, max_size=3), max_size=6)
+hints = st.fixed_dictionaries(
+    {},
+    optional={
+        "budget": st.sampled_from([1000, 2**40]),
+        "branch_on": st.lists(literals, max_size=3),
+        "cubes": st.just([[3], [-3, 4], [-3, -4]]),
+        "tripwires": st.dictionaries(st.integers(1, 6), st.lists(literals, max_size=2), max_size=2),
+    },
 )
+
+
+@SOLVERS
+@settings(max_examples=40)
+@given(st.lists(st.tuples(clauses, st.lists(literals, max_size=3), hints, st.booleans()), max_size=5))
 def test_a_growing_formula_is_answered_as_by_brute_force(solver, rounds):
-    formula, ask = Formula(), Ask(solvers.connect(solver, seed=len(rounds)))
+    formula, ask = Formula(), Ask(solvers.connect(solver, seed=len(rounds) % 2))
     formula.booleans("x", range(6))
-    for clauses, assume in rounds:
+    for clauses, assume, hinted, grows in rounds:
         formula.extend(clauses)
+        assume += [-wire for wire in hinted.get("tripwires", ()) if grows]
+        later = [-formula.boolean("later"), formula.boolean("later")] if grows else []
         needed = [*formula.clauses, *([literal] for literal in assume)]
         satisfiable = any(all(true_count(c, values) for c in needed) for values in product((False, True), repeat=6))
-        assignment = ask(formula, assume=assume, budget=1000, branch_on=[1, -2], cubes=[[3], [-3]])
+        assignment = ask(formula, assume=assume + later, **hinted)
         assert (assignment is not None) == satisfiable
-        assert not assignment or all(any(map(assignment.holds, clause)) for clause in needed)
+        assert not assignment or all(any(map(assignment.holds, clause)) for clause in [*needed, *zip(later)])
+
+
+@SOLVERS
+def test_an_empty_formula_has_an_empty_assignment(solver):
+    assert Ask(solvers.connect(solver))(Formula()).chosen({}) == []
 
 
 @pytest.mark.parametrize(("kind", "solver"), [(Formula, "minisat22"), (IntegerFormula, "cpsat")])
@@ -46,15 +61,16 @@ def test_exactly_counts(kind, solver, number, signs_and_values, enforced):
     assert (Ask(solvers.connect(solver))(formula, assume=assume) is not None) == holds
 
 
-@pytest.mark.parametrize("solver", ["cpsat", "cadical195", "cadical300", "kissat404", "glucose42", "minisat22"])
-def test_a_spent_budget_is_not_taken_for_unsatisfiable(solver):
+@pytest.mark.parametrize("solver", [name for name in solvers.SOLVERS if name != "lingeling"])
+@pytest.mark.parametrize("budget", [0, 5])
+def test_a_spent_budget_is_not_taken_for_unsatisfiable(solver, budget):
     formula, ask = Formula(), Ask(solvers.connect(solver))
     sits = formula.booleans("sits", product(range(11), range(10)))
     formula.extend([sits[pigeon, hole] for hole in range(10)] for pigeon in range(11))
     for hole in range(10):
         formula.at_most(1, [sits[pigeon, hole] for pigeon in range(11)])
-    with pytest.raises(OutOfBudget):
-        ask(formula, bound=3, budget=5)
+    with pytest.raises(OutOfBudget, match="not decided"):
+        ask(formula, bound=3, budget=budget)
     assert ask.lower_bound == 0
 
 

@@ -3,16 +3,18 @@
 import json
 import os
 import pty
+import resource
 import shlex
 import signal
 import sys
 from pathlib import Path
+from threading import Event
 
 import psutil
 import pytest
 
-from puzzlesat import check, generate
-from support import EXAMPLES, alive, cli, eventually, started, write
+from puzzlesat import GaveUp, check, generate, solve
+from support import EXAMPLES, alive, board, cli, eventually, example, started, write
 
 HARD = ["solve", "pyramid", EXAMPLES / "pyramid-depth9.in", "--encoding", "onehot"]
 SLEEPER = f"cmd:{shlex.quote(sys.executable)} -c 'import time; time.sleep(600)'"
@@ -50,7 +52,7 @@ def test_the_time_limit_covers_building():
 
 
 @SOLVERS
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_leaves_nothing_behind(solver, how, scratch):
     write("answer", "as it was")
     with started(*HARD, "--solver", solver, "-o", "answer") as process:
@@ -76,6 +78,75 @@ def test_ctrl_c_in_an_optimal_run_prints_the_best_so_far():
         process.send_signal(signal.SIGINT)
         out, err = process.communicate(timeout=30)
     assert process.returncode == 0 and check("xiangqi", text, out) and "lower bound" in err
+
+
+@pytest.mark.parametrize("how", ["limit", signal.SIGINT])
+def test_every_worker_ends_with_the_run(how):
+    limit = ["--time-limit", 3] if how == "limit" else []
+    with started(*HARD[:3], "--set", "radius=2", "--workers", 2, *limit) as process:
+        family = eventually(lambda: len(all := psutil.Process(process.pid).children(recursive=True)) == 3 and all)
+        process.send_signal(signal.SIGCONT if limit else how)
+        assert process.wait(timeout=30) == (4 if limit else 130)
+    eventually(lambda: not any(map(alive, family)))
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_the_limit_holds_whatever_a_callback_does():
+    released = Event()
+    for progress in (lambda _: 1 / 0, lambda _: released.wait()):
+        with pytest.raises(GaveUp, match="time limit"):
+            solve("tris", "100 100 100 100", encoding="grid", time_limit=0.5, progress=progress)
+    released.set()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a process adopt orphans")
+@pytest.mark.parametrize(("ending", "code"), [("return 'x*Xvu'", 0), ("time.sleep(600)", 4)])
+def test_what_an_encoding_leaves_running_holds_nothing_up(ending, code):
+    source = f"""
+import os, threading, time
+def solve(pyramid, ask):
+    threading.Thread(target=time.sleep, args=[600]).start()
+    if os.fork() == 0:
+        os.setsid()
+        os.fork() and os._exit(0)
+        time.sleep(600)
+    time.sleep(0.2)
+    {ending}
+"""
+    assert (
+        cli(*HARD[:2], "--encoding", write("mine.py", source), "--time-limit", 2, given=example("pyramid")).returncode
+        == code
+    )
+
+
+def test_what_a_solver_leaves_running_holds_nothing_up():
+    solver = "cmd:sh -c 'sleep 600 & echo s UNSATISFIABLE'"
+    assert cli(*HARD[:3], "--solver", solver, "--bound", 1).returncode == 4
+
+
+def test_no_solver_is_asked_what_counting_has_settled():
+    with pytest.raises(GaveUp, match="no plan of 26 moves") as raised:
+        solve("xiangqi", board("MMM", *["S" * 9] * 3), encoding="horizon")
+    assert raised.value.result.solver_calls == 0
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "solve pyramid in --solver cmd:yes",
+        "decode f.cnf /dev/zero",
+        "decode /dev/zero f.cnf",
+        "decode huge.cnf in",
+        "export pyramid in --bound 1000000000",
+        "generate tris --count 1000000000 -o cases",
+        "solve tris large --encoding grid --bound 640000",
+    ],
+)
+def test_a_size_past_its_limit_is_refused_in_little_memory(words):
+    write("in", example("pyramid")), write("large", "500 500 500 500"), write("huge.cnf", "p cnf 2000000000 0")
+    cli("export", "pyramid", "in", "-o", "f.cnf")
+    done = cli(*words.split(), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31)))
+    assert done.returncode in (2, 4, 5) and "limit" in done.stderr
 
 
 def test_progress_shows_on_a_terminal():

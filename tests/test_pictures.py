@@ -1,5 +1,6 @@
 import os
 import pty
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -84,6 +85,24 @@ def test_the_page_steps_through_a_plan(puzzle, name, page):
     ]:
         action()
         assert step() == wanted
+
+
+def test_a_large_picture_fits_the_page_and_can_be_zoomed(page):
+    answer = solve("tris", "100 100 100 100").output
+    Path("large.html").write_text(show("tris", "100 100 100 100", answer, format="html"))
+    page.goto(Path("large.html").resolve().as_uri())
+
+    def width():
+        return page.locator("#picture").bounding_box()["width"]
+
+    fitted = width()
+    assert fitted <= page.locator("body").bounding_box()["width"]
+    page.keyboard.press("+")
+    page.click("#in")
+    assert width() == pytest.approx(4 * fitted, rel=0.01) and page.evaluate("document.body.scrollWidth <= innerWidth")
+    page.keyboard.press("0")
+    assert width() == fitted
+    assert float(re.search(r'width="([\d.]+)"', show("tris", "100 100 100 100", answer, format="svg"))[1]) <= 1000
 
 
 def test_the_page_of_a_wrong_plan_opens_where_it_breaks(page):

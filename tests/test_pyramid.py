@@ -3,13 +3,15 @@ from itertools import product
 import pytest
 
 from puzzlesat import GaveUp, Impossible, generate, solve
-from puzzlesat.encoders.pyramid import ENCODINGS
+from puzzlesat.encoders.pyramid import ENCODINGS, buckets
+from puzzlesat.encoders.pyramid.horn import GROUPS
+from puzzlesat.encoders.pyramid.planning import useful_moves
 from puzzlesat.encoders.solvers import sat, steering
 from puzzlesat.models.pyramid.generator import REPAINTS
 from puzzlesat.models.pyramid.net import FACE_OF
 from puzzlesat.models.pyramid.rules import SOLVED, TURNS, apply, strays
 from puzzlesat.models.pyramid.search import distance
-from support import example, inline, parsed
+from support import EXAMPLES, cli, example, inline, parsed
 
 CYCLES = {
     "x": "1-5-21 2-4-13 3-14-12 6-28-11 7-22-36 8-23-34 9-15-33 10-16-29",
@@ -48,16 +50,58 @@ def test_every_encoding_finds_a_shortest_plan(encoding, repaint):
         assert len(inline("pyramid", pyramid(depth, repaint, seed=depth), encoding)) == depth
 
 
+@pytest.mark.parametrize("encoding", ["horn", "perimeter"])
 @pytest.mark.parametrize("repaint", REPAINTS)
-def test_the_perimeters_lose_no_plan(repaint):
+def test_the_pattern_databases_lose_no_plan(encoding, repaint):
     for depth in (5, 6, 7, 8, 9):
-        assert len(inline("pyramid", pyramid(depth, repaint), "perimeter")) == depth
+        assert len(inline("pyramid", pyramid(depth, repaint), encoding)) == depth
 
 
 def test_a_deep_plan_is_found_by_a_solver_that_forgets(monkeypatch):
     monkeypatch.setattr(sat, "_MANY_CUBES", 5)
     monkeypatch.setattr(steering, "_CONFLICTS_REMEMBERED", 200)
     assert len(inline("pyramid", pyramid(10), "perimeter")) == 10
+
+
+@pytest.mark.parametrize("encoding", ["horn", "perimeter"])
+def test_workers_share_the_cubes(encoding):
+    text = generate("pyramid", depth=8, repaint="shift")
+    result = solve("pyramid", text, encoding=encoding, workers=2, settings={"radius": 3, "free_moves": 2})
+    assert (result.size, result.optimal) == (8, True)
+
+
+def test_numpy_fills_the_same_database(monkeypatch):
+    def tables():
+        moves, wasteful = useful_moves(pyramid(0))
+        return buckets.Perimeter(moves, wasteful).tables(4, GROUPS[:2], GROUPS[2:4])
+
+    plain = tables()
+    monkeypatch.setattr(buckets, "_NUMPY_PAYS_FROM", 0)
+    assert tables() == plain and all(map(any, plain))
+
+
+def plans_by_brute_force(given, depth):
+    reached = {"": given.colours}
+    for _ in range(depth):
+        reached = {plan + name: apply(move, at) for plan, at in reached.items() for name, move in given.moves.items()}
+    return sorted(plan for plan, colours in reached.items() if not strays(colours))
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_all_plans_are_those_of_brute_force(encoding):
+    texts = [generate("pyramid", depth=seed % 5, repaint=kind, seed=seed) for seed, kind in enumerate(REPAINTS)]
+    a_turn = " ".join(str(source + 1) for source in TURNS["x"])  # so * is x, which the encodings else leave out
+    texts += [f"{generate('pyramid', depth=4, repaint='identity', seed=2).split()[0]} {a_turn}"]
+    for text in [*texts, generate("pyramid", depth=3, repaint="two-turns", seed=4)]:
+        result = solve("pyramid", text, encoding=encoding, all_plans=True)
+        assert result.output.splitlines() == plans_by_brute_force(parsed("pyramid", text), result.size)
+    assert result.output.split() == ["*vu", "wVu"]
+
+
+def test_all_plans_needs_a_built_in_encoding_of_the_pyramid():
+    mine = ["pyramid", "--encoding", EXAMPLES / "my_encoding.py"]
+    for words in (mine, ["tris"]):
+        assert cli("solve", *words, "--all-plans", given=example(words[0])).returncode == 2
 
 
 def test_the_bound_ends_the_search_with_what_was_proved():

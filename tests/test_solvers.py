@@ -1,40 +1,91 @@
 import json
 import os
-import shlex
-import sys
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from puzzlesat import InputError, SolverFailed, catalog, check, export, generate, solve
-from support import EXAMPLES, ROOT, board, cli, example, inline, parsed, program, write
+from puzzlesat import GaveUp, InputError, SolverFailed, catalog, check, export, generate, solve
+from puzzlesat.encoders.solvers.command import parse
+from support import ENCODINGS, EXAMPLES, ROOT, TINY, cli, example, inline, parsed, program, script, write
 
 REQUIRED = ["cpsat", "cadical195", "cadical300", "kissat404", "glucose42", "minisat22"]
-TINY = {"tris": "2 2 2 2", "pyramid": generate("pyramid", depth=4), "xiangqi": board("S.C", "C.M")}
-ENCODINGS = [
-    (puzzle, name, details)
-    for puzzle, entry in catalog()["puzzles"].items()
-    for name, details in entry["details"].items()
+SMALLEST = {"strip": "8 0 0 0", "route": example("xiangqi")}  # some pairs are slow
+OUTSIDE = [
+    *("cadical", "cadical -q", "minisat", "minisat -verb=0 {input} {output}", "picosat -v", "cryptominisat5 --verb 0"),
+    *("clasp", "clasp -V0 2", "cryptominisat5 --maxsol 3"),
 ]
-OF_CLAUSES = [(puzzle, name) for puzzle, name, details in ENCODINGS if details["solver"] != "cpsat"]
+PIGEONS = """
+from itertools import product
+from puzzlesat import Formula
+def solve(stock, ask):
+    formula = Formula()
+    sits = formula.booleans("sits", product(range(16), range(15)))
+    formula.extend([sits[pigeon, hole] for hole in range(15)] for pigeon in range(16))
+    for hole in range(15):
+        formula.at_most(1, [sits[pigeon, hole] for pigeon in range(16)])
+    ask(formula, bound=30)
+"""
 
 
-def script(source):
-    return f"cmd:{shlex.quote(sys.executable)} {write('solver.py', source)}"
-
-
-@pytest.mark.parametrize(("puzzle", "encoding"), OF_CLAUSES)
-def test_a_clause_encoding_runs_on_every_solver(puzzle, encoding):
+@pytest.mark.parametrize(("puzzle", "encoding"), ENCODINGS)
+def test_every_encoding_runs_on_every_solver(puzzle, encoding):
     assert set(REQUIRED) <= set(catalog()["solvers"])
     for solver in catalog()["solvers"]:
-        assert inline(puzzle, parsed(puzzle, TINY[puzzle]), encoding, solver)
+        assert inline(puzzle, parsed(puzzle, SMALLEST.get(encoding, TINY[puzzle])), encoding, solver) is not None
 
 
-@pytest.mark.parametrize(("puzzle", "encoding"), OF_CLAUSES)
-@pytest.mark.parametrize("command", ["cadical -q", "minisat", "minisat {input} {output}"])
-def test_a_clause_encoding_runs_on_outside_programs(puzzle, encoding, command):
+@pytest.mark.parametrize(("puzzle", "encoding"), ENCODINGS)
+def test_every_encoding_runs_on_an_outside_program(puzzle, encoding):
+    text = SMALLEST.get(encoding, TINY[puzzle])
+    assert check(puzzle, text, solve(puzzle, text, encoding=encoding, solver=f"cmd:{program('cadical')} -q").output)
+
+
+@pytest.mark.parametrize("command", OUTSIDE)
+@pytest.mark.parametrize("depth", [0, 2])
+def test_outside_programs_are_read_as_they_really_print(command, depth):
     program(command.split()[0])
-    assert check(puzzle, TINY[puzzle], solve(puzzle, TINY[puzzle], encoding=encoding, solver=f"cmd:{command}").output)
+    assert solve("pyramid", generate("pyramid", depth=depth), solver=f"cmd:{command}").size == depth
+
+
+@pytest.mark.parametrize("command", ["clasp 0", "picosat --all", "cryptominisat5 --maxsol 99"])
+def test_a_list_of_every_model_gives_one(command):
+    program(command.split()[0])
+    assert solve("pyramid", generate("pyramid", depth=1), encoding="binary", solver=f"cmd:{command}").size == 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cadical -c 5",
+        "cadical -q -t 1",
+        "clasp --time-limit=1",
+        "cryptominisat5 --maxconfl 5",
+        "picosat -l 5",
+        "minisat -cpu-lim=1",
+    ],
+)
+def test_a_program_that_stops_at_its_own_limit_gives_up(command):
+    program(command.split()[0])
+    write("mine.py", PIGEONS)
+    with pytest.raises(GaveUp, match="limit of its own"):
+        solve("tris", "2 2 2 2", encoding="mine.py", solver=f"cmd:{command}")
+    Path("f.cnf").write_bytes(export("tris", "2 2 2 2", encoding="mine.py", bound=30))
+    write("result", subprocess.run([*command.split(), "f.cnf"], capture_output=True, text=True).stdout)
+    assert cli("decode", "f.cnf", "result", "--encoding", "mine.py").returncode == 4
+
+
+@pytest.mark.parametrize("solver", ["lingeling", "cmd:cadical -q"])
+def test_a_budget_that_is_not_kept_is_said(solver):
+    program("cadical")
+    notes = []
+    solve("xiangqi", TINY["xiangqi"], solver=solver, notify=notes.append)
+    assert sum("no budget" in note for note in notes) == 1
+
+
+def test_a_windows_path_keeps_its_backslashes():
+    assert parse(r'C:\tools\cadical.exe "D:\my files\x"') == [r"C:\tools\cadical.exe", r"D:\my files\x", "{input}"]
+    assert parse(r"my\ solver -q")[:2] == ["my solver", "-q"]
 
 
 @pytest.mark.parametrize(
@@ -43,6 +94,7 @@ def test_a_clause_encoding_runs_on_outside_programs(puzzle, encoding, command):
         ("print('s SATISFIABLE\\nv 1 -2 0')", "leaves clause"),
         ("print('s SATISFIABLE')", "no model"),
         ("print('hello')", "no verdict"),
+        ("while True: print('y' * 100_000)", "over 128 MB"),
         ("print('s UNSATISFIABLE'); raise SystemExit(10)", "exit code was 10"),
         ("import os; print('s UNSATISFIABLE', flush=True); os.kill(os.getpid(), 9)", "was killed"),
     ],
@@ -74,8 +126,9 @@ def test_a_bad_choice_says_what_would_work(options, advice):
         solve("tris", "2 2 2 2", **options)
 
 
-@pytest.mark.parametrize(("puzzle", "name", "details"), ENCODINGS, ids=[name for _, name, _ in ENCODINGS])
-def test_a_changed_copy_of_a_built_in_loads(puzzle, name, details):
+@pytest.mark.parametrize(("puzzle", "name"), ENCODINGS)
+def test_a_changed_copy_of_a_built_in_loads(puzzle, name):
+    details = catalog()["puzzles"][puzzle]["details"][name]
     write("mine.py", Path(details["file"]).read_text() + "\nprint('not part of the answer')\n")
     done = cli("solve", puzzle, "--encoding", "mine.py", given=TINY[puzzle])
     assert check(puzzle, TINY[puzzle], done.stdout) and "not part" in done.stderr
@@ -114,9 +167,10 @@ def test_a_false_wujie_is_never_printed():
 
 def test_optimal_shortens_a_users_long_pyramid_plan():
     mine = write("mine.py", "def solve(pyramid, ask):\n    return 'x*XvUU'")
-    assert not solve("pyramid", example("pyramid"), encoding=mine).optimal
+    done = cli("solve", "pyramid", "--encoding", mine, given=example("pyramid"))
+    assert done.returncode == 0 and "not proved shortest" in done.stderr
     result = solve("pyramid", example("pyramid"), encoding=mine, optimal=True)
-    assert (result.size, result.optimal) == (5, True)
+    assert (result.size, result.optimal) == (5, True) and result.encoding == "horn"
 
 
 def test_the_rest_works_where_or_tools_cannot_be_imported(tmp_path):

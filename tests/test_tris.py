@@ -160,6 +160,17 @@ def test_optimal_proves_the_samples_least_area(options):
     assert (result.size, result.lower_bound, result.optimal) == (48, 48, True)
 
 
+def test_optimal_names_the_encoding_that_gave_the_answer():
+    result = solve("tris", "3 4 3 4", optimal=True, encoding="grid-flow")
+    assert result.encoding == "strip" and "strip found it" in result.message
+
+
+def test_pump_on_a_sat_solver_tiles_contest_inputs():
+    random = Random(0)
+    for stock in [*BASE_CASES, *(Stock(*(2 * random.randint(1, 50) for _ in range(4))) for _ in range(10))]:
+        assert max(inline("tris", stock, "pump", "cadical195").box) <= 800
+
+
 def test_optimal_keeps_its_answer_where_the_boxes_are_out_of_reach():
     result = solve("tris", "1000 1000 1000 1000", optimal=True)
     assert not result.optimal and result.lower_bound < result.size

@@ -1,3 +1,3 @@
 """Encodings of the pyramid."""
 
-ENCODINGS = ("perimeter", "binary", "onehot", "element")  # the default first
+ENCODINGS = ("horn", "perimeter", "binary", "onehot", "element")  # the default first

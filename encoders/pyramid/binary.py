@@ -1,4 +1,6 @@
-"""Planning with two bits for each sticker's colour.
+"""Planning with two bits for each sticker's colour: the log encoding.
+
+A move copies the bits that it carries, and explanatory frame axioms keep the others as they are.
 
 Variables: bit[r,p,i] is bit i of the colour at position p with r moves left; move[r,m] picks the move.
 Growth: 82 variables and about 1,100 clauses a move, but several times the solving time.

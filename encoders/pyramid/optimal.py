@@ -6,10 +6,10 @@ from contextlib import suppress
 from ...models.errors import GaveUp
 from ...models.pyramid.rules import Plan, Pyramid
 from ..ask import Ask
-from .perimeter import solve
+from .horn import solve
 
 
 def improve(pyramid: Pyramid, best: Plan, ask: Ask) -> Iterator[tuple[str, Plan]]:
     ask.bound = len(best) - 1
     with suppress(GaveUp):  # nothing is shorter
-        yield "perimeter", solve(pyramid, ask)
+        yield "horn", solve(pyramid, ask)

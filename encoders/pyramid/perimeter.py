@@ -1,9 +1,9 @@
-"""`binary`, plus a table of what the last few moves can achieve.
+"""`binary`, plus pattern databases of what the last few moves can achieve: perimeter search.
 
 The plain encoding learns nothing until a whole plan is chosen. This one adds implied clauses: with k
 moves left, the colouring must look like one that k moves solve. The solver then searches only the
-moves before that perimeter. The table does much of the work; the solver still finds the plan, the last
-k moves included, and refutes every shorter depth.
+moves before that perimeter, by cube-and-conquer. The databases do much of the work; the solver still
+finds the plan, the last k moves included, and refutes every shorter depth.
 
 Variables, beside those of `binary`: same[k,p,q] says that two stickers match with k moves left, and
 look[k,g,l] that group g splits by colour in the way l.

@@ -1,4 +1,4 @@
-"""Bounded-depth planning, as every pyramid encoding does it.
+"""Planning as satisfiability, with iterative deepening, as every pyramid encoding does it.
 
 Layer r is the colouring with r moves left, so layer 0 is solved and a deeper question puts a new layer
 in front. The start is assumed, never added, so what the solver has learnt about the goal stays true.

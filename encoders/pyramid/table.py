@@ -1,4 +1,4 @@
-"""The table behind `perimeter`: how the colourings k moves from solved look, group by group.
+"""The pattern database behind `perimeter`: how the colourings k moves from solved look, group by group.
 
 A look is the way that a group of five stickers splits by colour, so the colours' names do not matter
 and one solved colouring stands for all 24. Many colourings are held as 36 columns of bytes, one for

@@ -1,7 +1,10 @@
 """The PySAT back end."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+import sys
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from .assignment import Model
@@ -11,14 +14,21 @@ from .lowering.cnf import Cnf, Query
 from .question import Outcome, Reply
 from .steering import STEERABLE, conflicts, forgetful_cubes, steer
 
-_MINISAT = "minisat22"
+_MINISAT, _LINGELING = "minisat22", "lingeling"
 _ONE_SHOT = {"kissat404"}  # it ignores assumptions, and aborts if given a clause after a solve
-_WITHOUT_BUDGETS = {"lingeling"}
+_CAN_FORK = sys.platform == "linux"
 
 _MANY_CUBES = 100
+_CUBES_WORTH_A_FORK = 20
 _LARGEST_BUDGET = 2**31 - 1
 
 Cubes = Iterable[Sequence[int]]
+
+
+class _Kept(NamedTuple):
+    solver: Any
+    blocks: int  # that it has been given
+    wires: frozenset[int]  # it is right only while these are assumed false
 
 
 class SatSolver(ClauseSolver):
@@ -26,7 +36,7 @@ class SatSolver(ClauseSolver):
 
     def __init__(self, name: str, setup: Setup) -> None:
         super().__init__(name, setup)
-        self._kept: WeakKeyDictionary[Cnf, tuple[Any, int]] = WeakKeyDictionary()  # with the blocks that it has
+        self._kept: WeakKeyDictionary[Cnf, _Kept] = WeakKeyDictionary()
         if name == _MINISAT:
             from .minisat import MiniSat
 
@@ -37,25 +47,47 @@ class SatSolver(ClauseSolver):
             self._new = lambda: Solver(name, bootstrap_with=[[1, -1]])  # MapleSat crashes if it has no variable
 
     def decide(self, query: Query) -> Reply:
-        if self.name in _WITHOUT_BUDGETS:
+        if self.name == _LINGELING:
             self.note_unkept_budget(query)
             query = query._replace(budget=None)
         if self.name in _ONE_SHOT:
             solver = self._new()
             solver.append_formula(self.shuffled(query.standalone_blocks()))
             return self._solve(solver, query, [], query.budget)
+        conquer, cubes = self._method(query), query.cubes or [()]
+        if self.setup.workers > 1 and len(cubes) > _CUBES_WORTH_A_FORK and query.budget is None and _CAN_FORK:
+            from .sharing import conquer_together
+
+            reply = conquer_together(conquer, cubes, self.setup.workers)
+        else:
+            reply = conquer(cubes)
+        if reply.assignment and any(map(reply.assignment.holds, _tripwires(query))):
+            return self.decide(query._replace(tripwires={}))  # the hint was no help
+        return reply
+
+    def _method(self, query: Query) -> Callable[[Cubes], Reply]:
+        """A way to go through cubes, with its solver loaded."""
+        if self.name == _MINISAT and query.budget is None and (wires := _tripwires(query)):
+            from .tripwires import conquer_lazily
+
+            return partial(conquer_lazily, self._loaded(query, wires), query._replace(tripwires=wires))
         if self.name in STEERABLE and len(query.cubes) > _MANY_CUBES:
             self._kept.pop(query.cnf, None)
             solver, clauses = self._new(), self.shuffled(query.cnf.blocks)
-            return self._conquer(solver, query, forgetful_cubes(solver, query, clauses, query.cubes))
-        return self._conquer(self._loaded(query.cnf), query, query.cubes or [()])
+            return lambda cubes: self._conquer(solver, query, forgetful_cubes(solver, query, clauses, cubes))
+        return partial(self._conquer, self._loaded(query), query)
 
-    def _loaded(self, cnf: Cnf) -> Any:
-        solver, blocks = self._kept.get(cnf) or (self._new(), 0)
-        if blocks < len(cnf.blocks):
-            solver.append_formula(self.shuffled(cnf.blocks[blocks:]))
-            self._kept[cnf] = solver, len(cnf.blocks)
-        return solver
+    def _loaded(self, query: Query, wires: Collection[int] = ()) -> Any:
+        """`wires` are the tripwires that the solver is about to get clauses against."""
+        cnf, kept = query.cnf, self._kept.get(query.cnf)
+        if kept is None or not all(-wire in query.assume for wire in kept.wires):
+            kept = _Kept(self._new(), 0, frozenset())
+        if kept.blocks < len(cnf.blocks):
+            kept.solver.append_formula(self.shuffled(cnf.blocks[kept.blocks :]))
+        if self.name == _LINGELING:  # it aborts at a clause over a variable that it first met as an assumption
+            kept.solver.append_formula((literal, -literal) for literal in chain(query.assume, *query.cubes))
+        self._kept[cnf] = _Kept(kept.solver, len(cnf.blocks), kept.wires.union(wires))
+        return kept.solver
 
     def _conquer(self, solver: Any, query: Query, cubes: Cubes) -> Reply:
         """Takes the cubes in turn, on one budget."""
@@ -81,3 +113,8 @@ class SatSolver(ClauseSolver):
         if satisfiable:
             return Reply(Outcome.SAT, Model(solver.get_model()))
         return Reply(Outcome.UNKNOWN if satisfiable is None else Outcome.UNSAT)
+
+
+def _tripwires(query: Query) -> dict[int, Sequence[int]]:
+    """Those that really are assumed false; a hint may not change the question."""
+    return {wire: choices for wire, choices in query.tripwires.items() if -wire in query.assume}

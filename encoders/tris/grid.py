@@ -1,4 +1,4 @@
-"""The rules as they stand, over a whole box, with CP-SAT's circuit constraint for the single cycle.
+"""The rules as they stand, over a whole box, with a circuit constraint for the single cycle.
 
 Variables: covered[cell]; placed[cells] for each way to lay a piece; next[cell,neighbour] for the circuit.
 Growth: about 12 variables a cell. Good for about ten pieces of each kind, and erratic beyond.

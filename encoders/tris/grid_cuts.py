@@ -1,10 +1,10 @@
-"""A whole box in clauses alone, with the single cycle enforced lazily.
+"""A whole box, with the single cycle enforced by lazy subtour elimination.
 
 The formula starts without that rule. Whenever the solver lays several cycles, each of them is forbidden
 by one clause, and it is asked again.
 
-Variables: covered[cell], placed[cells], and counters for the numbers of pieces.
-Growth: the counters dominate, at pieces times cells. Good for about ten pieces of each kind.
+Variables: covered[cell] and placed[cells].
+Growth: the counters for the numbers of pieces dominate, at pieces times cells. Good for about ten pieces of each kind.
 Complete: there are finitely many cycles to cut, and it ends by asking about every box.
 """
 

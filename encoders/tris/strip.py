@@ -2,8 +2,8 @@
 
 A loop is a path through the automaton of automaton.py, an arc for each column. The order of the arcs
 does not matter to the piece counts, so the formula only counts how often each is used, and its size
-does not depend on the number of pieces. A flow may hold cycles that the path never reaches; those are
-cut lazily. An Euler path then puts the arcs in order.
+does not depend on the number of pieces. A flow may hold cycles that the path never reaches; those
+subtours are cut lazily. An Euler path then puts the arcs in order.
 
 Variables: uses[state,state,a,b,c,d] counts the columns that lead from one state to another and begin
 so many pieces of each kind: 53, 323, 1,668 and 6,127 of them for 3, 4, 5 and 6 rows.

@@ -1,4 +1,4 @@
-"""Pieces laid on a set of cells, under the rules of a loop that can be seen from close by."""
+"""An exact cover of some cells by pieces, under the rules of a loop that can be seen from close by."""
 
 from collections.abc import Callable, Iterable
 from itertools import product

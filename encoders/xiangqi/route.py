@@ -19,6 +19,8 @@ from .hopeless import refute_if_hopeless
 from .jumps import guards, played, safe_cells
 from .orders import Order, by_promise
 
+SETTINGS = {"sum": "totalizer"}  # a SAT solver cannot reason about a flow through adders
+
 CORNERS = [cell for cell in CELLS if len(BESIDE[cell]) == 2]
 CORNER_COST = 10  # a later stage may cut a corner off, so pieces should not rest there
 

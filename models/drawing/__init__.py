@@ -3,10 +3,11 @@
 from typing import Any
 
 from .. import load, package
-from ..errors import GaveUp, InputError, WrongAnswer, unknown_name
+from ..errors import GaveUp, InputError, WrongAnswer, require_type, unknown_name, whole_number
 from ..io.reading import Notify, ignore, read_instance
 from ..judging import Verdict, read_answer
 from . import page, svg
+from .pictures import Page, Svg, Text
 from .scene import Scene
 
 FORMATS = ("text", "svg", "html")
@@ -29,22 +30,26 @@ def show(
     `numbers` labels positions or pieces; `step` picks the position after so many moves; `terminal`
     colours the text and fits it to the screen, if standard output is one.
     """
+    require_type(format, "the format", "a name, such as 'svg'", str)
     if format not in FORMATS:
         raise unknown_name("picture format", format, FORMATS)
     picture = package(puzzle, "picture")
     title, scenes = _story(puzzle, read_instance(load(puzzle), instance, notify), answer)
     if step is not None:
+        step = whole_number(step, "the step")
         if not 0 <= step < len(scenes):
             raise InputError(f"--step must be from 0 to {len(scenes) - 1}, not {step}")
         scenes = [scenes[step]]
     if format == "html":
-        return page.stepper(title, picture.LEGEND, scenes, lambda scene: picture.svg(scene, numbers))
+        return Page(page.stepper(title, picture.LEGEND, scenes, lambda scene: picture.svg(scene, numbers)))
     panels = scenes if len(scenes) <= _MOST_PANELS else [scenes[0], scenes[-1]]
     if format == "svg":
-        return svg.sheet(title, picture.LEGEND, [(scene.caption, picture.svg(scene, numbers)) for scene in panels])
+        drawings = [(scene.caption, picture.svg(scene, numbers)) for scene in panels]
+        return Svg(svg.sheet(title, picture.LEGEND, drawings))
     from .terminal import screen
 
-    return screen(title, picture.KEY, [(scene.caption, picture.text(scene, numbers)) for scene in panels], terminal)
+    blocks = [(scene.caption, picture.text(scene, numbers)) for scene in panels]
+    return Text(screen(title, picture.KEY, blocks, terminal))
 
 
 def _story(puzzle: str, instance: Any, answer_text: str | bytes | None) -> tuple[str, list[Scene[Any]]]:

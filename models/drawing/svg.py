@@ -9,7 +9,7 @@ from .scene import INK, PAPER, VERMILION, Drawing, Legend
 FONT = "system-ui, sans-serif"
 _GAP, _LINE, _LETTER = 20, 22, 8.5  # pixels; the last is a generous width for one character
 _PANELS_ACROSS = 4
-_NARROWEST = 440
+_NARROWEST, _WIDEST_PANEL = 440, 960  # a wider drawing is scaled down, and keeps its detail for zooming in
 
 
 def element(tag: str, text: object = "", **attributes: object) -> str:
@@ -39,15 +39,18 @@ def broken_mark(x: float, y: float, radius: float) -> str:
 
 def sheet(title: str, legend: Legend, panels: Sequence[tuple[str, Drawing]]) -> str:
     across = min(len(panels), _PANELS_ACROSS)
-    pitch_x = max(drawing.width for _, drawing in panels) + _GAP
-    pitch_y = max(drawing.height for _, drawing in panels) + _GAP + _LINE
+    widest = max(drawing.width for _, drawing in panels)
+    scale = min(1, _WIDEST_PANEL / widest)
+    pitch_x = scale * widest + _GAP
+    pitch_y = scale * max(drawing.height for _, drawing in panels) + _GAP + _LINE
     width = max(_GAP + across * pitch_x, _NARROWEST)
     heading = wrap(title, int((width - 2 * _GAP) / _LETTER))
     body = [_line(text, _GAP, _GAP + row * _LINE, font_weight="bold") for row, text in enumerate(heading)]
     top = _GAP + len(heading) * _LINE + _GAP / 2
     for number, (caption, drawing) in enumerate(panels):
         x, y = _GAP + number % across * pitch_x, top + number // across * pitch_y
-        body += [_line(caption, x, y), f'<g transform="translate({x:g} {y + _LINE:g})">', *drawing.elements, "</g>"]
+        placed = f"translate({x:g} {y + _LINE:g})" + (f" scale({scale:g})" if scale < 1 else "")
+        body += [_line(caption, x, y), f'<g transform="{placed}">', *drawing.elements, "</g>"]
     bottom = top + -(-len(panels) // across) * pitch_y
     height = bottom + _LINE + _GAP / 2
     size = f'width="{width:g}" height="{height:g}" viewBox="0 0 {width:g} {height:g}"'

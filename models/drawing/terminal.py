@@ -16,7 +16,7 @@ def screen(title: str, key: str, panels: Sequence[tuple[str, Lines]], terminal: 
     """Rich leaves the colours out under NO_COLOR, and unless this is for a terminal."""
     on_screen = terminal and sys.stdout.isatty()
     printed = StringIO()
-    console = Console(file=printed, force_terminal=on_screen, highlight=False, soft_wrap=True)
+    console = Console(file=printed, force_terminal=on_screen, force_jupyter=False, highlight=False, soft_wrap=True)
     blocks = [[Text(caption), *(Text.assemble(*spans) for spans in lines)] for caption, lines in panels]
     pitch = max(line.cell_len for block in blocks for line in block) + _GAP
     across = max(1, (console.width + _GAP) // pitch)

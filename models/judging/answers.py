@@ -4,7 +4,7 @@ from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
 from .. import load
-from ..errors import Malformed, WrongAnswer
+from ..errors import Malformed, WrongAnswer, require_type
 from ..io import files
 from ..io.reading import Notify, ignore, read_instance
 from ..puzzle import Answer, Puzzle
@@ -59,6 +59,7 @@ def check(puzzle: str, instance: str | bytes, answer: str | bytes, *, notify: No
 
 
 def read_answer(puzzle: Puzzle[Any, Answer], answer: str | bytes) -> Answer:
+    require_type(answer, "the answer", "text in the judge's format, such as a Result's output", str, bytes, bytearray)
     if len(answer) > ANSWER_LIMIT:
         raise Malformed(f"the answer is over {ANSWER_LIMIT // files.MEGABYTE} MB")
     return puzzle.read_answer(files.to_text(answer))

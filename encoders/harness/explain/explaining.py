@@ -97,7 +97,7 @@ class _Inquiry:
         if ending in (Status.GAVE_UP, Status.IMPOSSIBLE) or has_conflict:
             known = "" if self._known_size is None else f", though one exists: {describe(self._known_size)}"
             remark = ", and rightly so" if self._answer_exists() is False else known
-            return Finding.NOTHING, f"{name} finds no answer{remark}. It ends with: {message}"
+            return Finding.NOTHING, f"{name} finds no answer{remark}." + f" It ends with: {message}" * bool(message)
         if ending in (Status.TIMEOUT, Status.MEMOUT):
             return Finding.UNFINISHED, f"{name} made no mistake that shows, but it did not finish: {message}"
         return Finding.FAILED, message

@@ -60,7 +60,7 @@ class Examiner(_Informed):
         if self._caught_out:  # it goes on only while that is cheap, in case a wrong answer is near
             reply = solver(question._replace(budget=_CONFLICTS_AFTER_A_FALSE_REFUTATION))
             if reply.verdict is Outcome.UNKNOWN:
-                raise Enough(f"it was stopped at {question.about}")
+                raise Enough
             return reply
         reply = solver(question)
         self._refuted = as_asked if reply.verdict is Outcome.UNSAT else None

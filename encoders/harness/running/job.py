@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Any, NamedTuple, SupportsFloat
 
 from .... import models
@@ -43,6 +44,7 @@ class Job(NamedTuple):
     @classmethod
     def read(cls, puzzle: str, instance: Instance, encoding: Choice, notify: Notify = ignore, **options: Any) -> "Job":
         """The options are looked at first, so that a bad one is reported before any waiting for input."""
+        require_type(notify, "notify", "a function", Callable)  # type: ignore[arg-type]
         job = cls.of(puzzle, encoding, **options)
         if isinstance(instance, os.PathLike):
             if os.fspath(instance) == files.STANDARD_STREAM and sys.stdin and sys.stdin.isatty():

@@ -1,13 +1,13 @@
 """Watches a job's process: gathers its reports, and holds it to its limits."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from time import perf_counter
 from typing import Any
 
 from .... import models
-from ....models.errors import describe_exit
+from ....models.errors import describe_exit, require_type
 from ....models.io.files import MEGABYTE
 from ....models.io.reading import Notify, ignore
 from .child import Child, family
@@ -30,6 +30,7 @@ def run(
     cancel: threading.Event | None = None,
 ) -> Result:
     """The result's status tells what the job did, Ctrl-C included. Only a job that runs in this process raises."""
+    require_type(progress, "progress", "a function", Callable, type(None))  # type: ignore[arg-type]
     watch = _Watch(job, tap, notify, cancel)
     with scratch_folder() if job.uses_outside_solver else nullcontext() as scratch:
         if job.in_process:

@@ -1,0 +1,52 @@
+"""What one setting does to a formula's size and time."""
+
+import json
+from collections.abc import Iterator, Sequence
+from statistics import median
+from typing import Any
+
+from processes import puzzlesat
+from tables import seconds, table
+
+from puzzlesat.encoders.solvers.methods import Methods
+
+# For each setting: the puzzle, an encoding that leans on it, and the option of `generate`.
+TRIALS = {
+    "amo": ("pyramid", "onehot", "--depth=6"),
+    "count": ("tris", "grid-cuts", "--size=8"),
+    "sum": ("tris", "pump", "--size=100"),
+    "integer": ("tris", "grid-flow", "--size=2"),
+    "circuit": ("tris", "grid", "--size=8"),
+}
+RULES = ("", "wait-first", "wasteful-pairs", "with 3 moves", "with 4 moves", "with 5 moves", "pattern-table")
+
+
+def lowerings() -> str:
+    lines = []
+    for name, (puzzle, encoding, size) in TRIALS.items():
+        puzzlesat("generate", puzzle, size, count=3, output=name)
+        values = list(type(Methods._field_defaults[name]).__members__.values())
+        for value, rows in _variants(puzzle, name, name, values, encoding=encoding, solver="cadical195"):
+            lines.append([f"`{name}={value}`", f"`{encoding}`, `{size}`", *_figures(rows, "variables", "constraints")])
+    return table(["setting", "on", "variables", "clauses", "time"], lines)
+
+
+def perimeter_rules() -> str:
+    puzzlesat("generate", "pyramid", depth=8, count=5, output="depth8")
+    variants = _variants("pyramid", "depth8", "without", RULES, encoding="perimeter")
+    lines = [
+        [f"`{rule}`" if rule else "nothing", *_figures(rows, "constraints", "conflicts")] for rule, rows in variants
+    ]
+    return table(["without", "clauses", "conflicts", "time"], lines)
+
+
+def _variants(puzzle: str, folder: str, name: str, values: Sequence[str], **options: str) -> Iterator[tuple[str, Any]]:
+    for value in values:
+        run = puzzlesat("compare", puzzle, folder, f"--set={name}={value}", "--json", "--jobs=1", given="", **options)
+        yield value, json.loads(run.output)["rows"]
+
+
+def _figures(rows: Sequence[Any], *counts: str) -> list[str]:
+    time = median(row["seconds"] if row["status"] == "solved" else float("inf") for row in rows)
+    sizes = [f"{median(row[name] or 0 for row in rows):,.0f}" for name in counts]
+    return [*sizes, seconds(time) if time < float("inf") else "-"]

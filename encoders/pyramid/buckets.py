@@ -1,0 +1,86 @@
+"""The pattern databases behind `horn`: the colourings k moves from solved, hashed by how a few groups look.
+
+A look is the way that a group of stickers splits by colour, as in table.py. The looks of the key groups pick a
+colouring's bucket, and the bucket keeps the looks of its filter groups. Nothing is sorted, and no move is kept.
+"""
+
+from collections import deque
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache, partial, reduce
+from itertools import product, repeat
+from math import prod
+from operator import setitem
+from sys import byteorder
+
+from ...models.pyramid.net import Permutation
+from ...models.pyramid.rules import COLOURS, SOLVED, inverse
+
+Group = Sequence[int]  # of positions
+Look = tuple[int, ...]  # for each sticker of a group, the first one with its colour
+Columns = Sequence[bytes]  # many colourings: for each position, its colour in each of them
+
+_WORD = 4  # bytes
+_NUMPY_PAYS_FROM = 7  # the radius at which it saves more time than importing it takes
+
+
+class Perimeter:
+    """The colourings that some `radius` moves solve, no two of them in a row wasteful. It only widens."""
+
+    def __init__(self, moves: Mapping[str, Permutation], wasteful: Collection[tuple[str, str]]) -> None:
+        self._undoings, self._wasteful = {name: inverse(move) for name, move in moves.items()}, wasteful
+        self._radius = 0
+        self._by_next_move: dict[str, Columns] = {"": [bytes([COLOURS.index(colour)]) for colour in SOLVED]}
+
+    def tables(self, radius: int, keys: Sequence[Group], filters: Sequence[Group]) -> list[bytearray]:
+        """For each filter, and in it for each bucket in turn, a flag for each look: does a colouring there have it?"""
+        for _ in range(self._radius + 1, radius):  # the last ring is the largest by far, and is never held whole
+            self._radius, self._by_next_move = self._radius + 1, dict(self._one_move_earlier())
+        buckets = prod(len(looks(len(group))) for group in keys)
+        tables = [bytearray(buckets * len(looks(len(group)))) for group in filters]
+        for _, columns in self._one_move_earlier():
+            homes = reduce(partial(_with_digit, columns), keys, 0)
+            for table, group in zip(tables, filters, strict=True):
+                places = _with_digit(columns, homes, group).to_bytes(_WORD * len(columns[0]), byteorder)
+                _set_flags(table, places, with_numpy=radius >= _NUMPY_PAYS_FROM)
+        return tables
+
+    def _one_move_earlier(self) -> Iterator[tuple[str, Columns]]:
+        for name, undoing in self._undoings.items():
+            parts = [columns for then, columns in self._by_next_move.items() if (name, then) not in self._wasteful]
+            yield name, [b"".join([columns[position] for columns in parts]) for position in undoing]
+
+
+def looks(size: int) -> Sequence[Look]:
+    return _numbering(size)[0]
+
+
+@cache
+def _numbering(size: int) -> tuple[list[Look], bytes]:
+    """The looks, and a look's number for each byte of the later stickers' colours, once the first is renamed to 0."""
+    of_byte = [tuple(map((0, *rest).index, (0, *rest))) for rest in product(range(len(COLOURS)), repeat=size - 1)]
+    number = {look: place for place, look in enumerate(dict.fromkeys(of_byte))}
+    return list(number), bytes(map(number.__getitem__, of_byte)).ljust(256)
+
+
+def _set_flags(table: bytearray, places: bytes, with_numpy: bool) -> None:
+    if with_numpy:
+        import numpy
+
+        numpy.frombuffer(table, numpy.uint8)[numpy.frombuffer(places, numpy.uint32)] = True
+    else:
+        deque(map(setitem, repeat(table), memoryview(places).cast("I"), repeat(True)), maxlen=0)
+
+
+def _with_digit(columns: Columns, numbers: int, group: Group) -> int:
+    """Each colouring's number, with its look as one more digit. One long integer holds them all, a word each."""
+    words = bytearray(_WORD * len(columns[0]))
+    words[0 if byteorder == "little" else _WORD - 1 :: _WORD] = _look_numbers(columns, group)
+    return numbers * len(looks(len(group))) + int.from_bytes(words, byteorder)
+
+
+def _look_numbers(columns: Columns, group: Group) -> bytes:
+    first, *others = (int.from_bytes(columns[position]) for position in group)
+    packed = 0
+    for other in others:
+        packed = packed << 2 | other ^ first  # XOR renames the colours so that the first is 0
+    return packed.to_bytes(len(columns[0])).translate(_numbering(len(group))[1])

@@ -1,0 +1,185 @@
+"""What the author of an encoding relies on: examples, helpers, functions, debugging, folders and notebooks."""
+
+import json
+import os
+import shutil
+import subprocess
+from functools import partial
+from pathlib import Path
+from threading import Event, Thread
+
+import numpy
+import pytest
+
+import puzzlesat
+from puzzlesat import Formula, GaveUp, InputError, SolverFailed, check, decode, explain, export, generate, show, solve
+from support import COMMAND, EXAMPLES, ROOT, TINY, cli, example, result_for, write
+
+ASKS_FIRST = "import os\nfrom puzzlesat import Formula\ndef solve(pyramid, ask):\n    f = Formula()\n    f.clause(f.boolean('mine'))\n    ask(f)\n    "
+
+
+@pytest.mark.parametrize(("puzzle", "name"), [("tris", "tris"), ("pyramid", "my"), ("xiangqi", "xiangqi")])
+def test_each_example_encoding_works_with_the_public_api_alone(puzzle, name):
+    path = EXAMPLES / f"{name}_encoding.py"
+    assert "puzzlesat." not in path.read_text() and "from ." not in path.read_text()
+    assert check(puzzle, TINY[puzzle], solve(puzzle, TINY[puzzle], encoding=path).output)
+
+
+def test_an_edited_helper_is_said_to_be_unused_and_is_used_under_another_name():
+    source, helper = (Path(ROOT, "encoders/pyramid", name).read_text() for name in ("binary.py", "planning.py"))
+    words = ["solve", "pyramid", write("in", TINY["pyramid"]), "--encoding", write("mine.py", source)]
+    write("planning.py", helper)
+    assert cli(*words).stderr == ""
+    write("planning.py", helper + "print('edited')")
+    assert "planning.py is not used" in cli(*words).stderr
+    os.rename("planning.py", "my_planning.py")
+    write("mine.py", source.replace("from .planning", "from .my_planning"))
+    assert cli(*words).stderr == "edited\n"
+
+
+@pytest.mark.parametrize("ending", ["return 'x'", "1 / 0", "f.clause(0)", "os.kill(os.getpid(), 9)"])
+def test_the_model_of_a_faulty_encoding_is_exported(ending):
+    words = ["export", "pyramid", write("in", example("pyramid")), "--encoding", write("mine.py", ASKS_FIRST + ending)]
+    done = cli(*words)
+    assert done.returncode == 0 and "c var 1 mine" in done.stdout and "all the same" in done.stderr
+    assert cli(*words, "--all", "questions").returncode == 0 and Path("questions/0001.cnf").exists()
+    write("mine.py", ASKS_FIRST.replace("ask(f)", "pass") + ending)
+    assert cli(*words).returncode in (2, 5)
+
+
+def test_a_false_bound_is_no_proof():
+    def boastful(pyramid, ask):
+        ask.rule_out(50)
+        return "x*Xvu"
+
+    with pytest.raises(SolverFailed, match="bound that is false"):
+        solve("pyramid", example("pyramid"), encoding=boastful, optimal=True)
+
+
+def test_in_process_a_debugger_and_a_traceback_work():
+    words = [*COMMAND, "solve", "pyramid", write("in", example("pyramid")), "--encoding", "mine.py"]
+    write("mine.py", "def solve(pyramid, ask):\n    secret = 6 * 7\n    breakpoint()\n    return 'x*Xvu'")
+    done = subprocess.run([*words, "--in-process"], input="p secret\nc\n", capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "x*Xvu\n") and "42" in done.stderr
+    assert "--in-process" in cli(*words[len(COMMAND) :]).stderr
+    write("mine.py", "def helper():\n    1 / 0\ndef solve(pyramid, ask):\n    helper()")
+    done = subprocess.run([*words, "--in-process"], capture_output=True, text=True)
+    assert done.returncode == 5 and "line 4, in solve" in done.stderr and "line 2, in helper" in done.stderr
+    with pytest.raises(ZeroDivisionError):
+        solve("pyramid", example("pyramid"), encoding="mine.py", in_process=True)
+
+
+def test_a_closure_is_an_encoding_while_other_threads_run():
+    plan, done = "x*Xvu", Event()
+
+    def closure(pyramid, ask, *, pause=0.0):
+        import time
+
+        formula = Formula()
+        formula.clause(formula.boolean("only"))
+        ask(formula)
+        time.sleep(pause)
+        return plan
+
+    Thread(target=done.wait, daemon=True).start()
+    assert solve("pyramid", example("pyramid"), encoding=partial(closure, pause=0.01)).encoding == "closure"
+    formula = export("pyramid", example("pyramid"), encoding=closure)
+    assert decode(formula, result_for(formula), encoding=closure).output == "x*Xvu\n"
+    with pytest.raises(InputError, match="--encoding"):
+        decode(formula, result_for(formula))
+    with pytest.raises(GaveUp, match="time limit"):
+        solve("pyramid", example("pyramid"), encoding=closure, settings={"pause": 600}, time_limit=1)
+    with pytest.raises(InputError, match="cannot be sent"):
+        solve("pyramid", example("pyramid"), encoding=lambda pyramid, ask: done)
+    done.set()
+
+
+@pytest.mark.parametrize(
+    ("call", "wanted"),
+    [
+        (lambda: solve("tris", (3, 4, 3, 4)), "text"),
+        (lambda: solve(["tris"], "3 4 3 4"), "one of the names"),
+        *((partial(solve, "tris", "3 4 3 4", **{name: "48"}), "number") for name in ("bound", "seed", "time_limit")),
+        *((partial(solve, "tris", "3 4 3 4", **{name: 7}), "must be") for name in ("encoding", "solver", "proof")),
+        (lambda: solve("tris", "3 4 3 4", optimal="no"), "True or False"),
+        (lambda: solve("tris", "3 4 3 4", notify=[]), "function"),
+        (lambda: check("tris", "3 4 3 4", None), "text"),
+        (lambda: show("tris", "3 4 3 4", step="1"), "number"),
+        (lambda: export("tris", "3 4 3 4", format=3), "name"),
+        (lambda: decode(1, "SAT"), "text"),
+        (lambda: generate("tris", size="5"), "number"),
+    ],
+)
+def test_an_argument_of_the_wrong_type_says_what_is_wanted(call, wanted):
+    with pytest.raises(InputError, match=wanted):
+        call()
+
+
+def test_numpys_numbers_and_a_path_are_taken():
+    result = solve("pyramid", EXAMPLES / "pyramid.in", bound=numpy.int64(5), time_limit=numpy.float32(60))
+    assert result.size == 5
+
+
+def test_public_objects_display_themselves():
+    from IPython.core.formatters import DisplayFormatter
+
+    formula = Formula()
+    with formula.rule("<b>bold</b>"):
+        formula.clause(formula.boolean("<i>"))
+    result = solve("tris", "2 2 2 2")
+    shown = [formula, result, explain("tris", "2 2 2 2"), show("tris", "2 2 2 2", result.output, format="html")]
+    pages = [DisplayFormatter().format(one)[0]["text/html"] for one in shown]
+    assert "<b>" not in pages[0] and "&lt;i&gt;" in pages[0] and "<svg" in pages[1] and "<svg" in pages[2]
+    assert "image/svg+xml" in DisplayFormatter().format(show("tris", "2 2 2 2", format="svg"))[0]
+    assert "1 variables" in repr(formula) and "solved" in repr(result) and " at 0x" not in repr(puzzlesat.Ask(None))
+
+
+@pytest.mark.parametrize(("command", "suffix"), [("solve", ".out"), ("export", ".pbtxt")])
+def test_a_folder_gives_a_file_for_each_instance_and_a_failure_costs_only_itself(command, suffix):
+    cli("generate", "tris", "--count", 3, "-o", "cases")
+    stems = sorted(path.stem for path in Path("cases").iterdir())
+    write("cases/junk\x1b[2J.in", "junk"), write("cases/odd.in", "3 2 2 2"), write("cases/notes.md", "mine")
+    shutil.copy(f"cases/{stems[0]}.in", f"cases/{stems[0]}.txt")
+    done = cli(command, "tris", "cases", "-o", "out")
+    assert done.returncode == 2 and "3 failed" in done.stderr and "\x1b" not in done.stderr
+    assert sorted(os.listdir("out")) == [stem + suffix for stem in stems]
+    for stem in stems if command == "solve" else ():
+        assert check("tris", Path(f"cases/{stem}.in").read_text(), Path(f"out/{stem}.out").read_text())
+    assert cli(command, "tris", "cases").returncode == 2
+
+
+def test_the_page_of_a_model_is_searched_and_browsed_by_keyboard(page):
+    hostile = "</script><img src=x onerror=alert(1)><!--<script>"
+
+    def encoding(pyramid, ask):
+        formula = Formula()
+        bit, number = formula.booleans(hostile, "ab", legend=hostile), formula.integer("number", 9)
+        with formula.rule(hostile):
+            formula.clause(bit["a"])
+        with formula.rule("the number is seven"):
+            formula.equation([(1, number), (1, bit["a"])], 8)
+        ask(formula, about=hostile)
+        return "x*Xvu"
+
+    Path("model.html").write_bytes(export("pyramid", example("pyramid"), encoding=encoding, format="html"))
+    page.goto(Path("model.html").resolve().as_uri())
+    assert page.locator("img").count() == 0 and hostile in page.inner_text("#rules") and hostile in page.title()
+    page.keyboard.press("/")
+    page.keyboard.type("number")
+    assert hostile not in page.locator("#rules summary").all_inner_texts()[0]
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    assert "Value: 7" in page.inner_text("#variable") and "the number is seven" in page.inner_text("#variable")
+    page.keyboard.press("Escape")
+    assert page.evaluate("document.activeElement.textContent") == "number"
+
+
+def test_the_page_of_a_large_model_says_which_part_it_shows(page):
+    text = example("pyramid-depth9.in")
+    Path("model.html").write_bytes(export("pyramid", text, bound=10, format="html"))
+    page.goto(Path("model.html").resolve().as_uri())
+    assert "only the first" in page.inner_text("#rules") and "moves left" in page.inner_text("#families")
+    page.fill("#search", "move[10,")
+    page.locator("#families button.variable").first.click()
+    assert "exactly 1 of" in page.inner_text("#variable")
+    assert json.loads(page.text_content("#model"))["size"][1] > 60_000
