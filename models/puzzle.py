@@ -22,6 +22,9 @@ class Puzzle(NamedTuple, Generic[Instance, Answer]):
     size: Callable[[Answer], int]
     # What plain counting says of an answer's size; raises Impossible where it rules every answer out.
     least_size: Callable[[Instance], int]
+    # How large an instance is, given the size of an answer that the judge accepts, if a run found one.
+    instance_size: Callable[[Instance, int | None], int | None]
+    instance_unit: str  # what that counts
     describe_size: Callable[[int], str]
     describe_none_within: Callable[[int], str]
     # Both raise WrongAnswer. `replay` is quick; `judge` adds whatever needs a search.
