@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .encoders.ask import Ask, OutOfBudget
     from .encoders.harness.catalog import catalog
+    from .encoders.harness.compare.comparing import compare
+    from .encoders.harness.compare.comparison import Comparison
     from .encoders.harness.exchange.decoding import decode
     from .encoders.harness.exchange.exporting import export
     from .encoders.harness.explain.explaining import explain
@@ -29,6 +31,7 @@ __version__ = "1.0.0"
 __all__ = [
     "Ask",
     "Assignment",
+    "Comparison",
     "Explanation",
     "Formula",
     "GaveUp",
@@ -46,6 +49,7 @@ __all__ = [
     "__version__",
     "catalog",
     "check",
+    "compare",
     "decode",
     "explain",
     "export",
@@ -57,6 +61,8 @@ __all__ = [
 _HOMES = {
     ".encoders.ask": ("Ask", "OutOfBudget"),
     ".encoders.harness.catalog": ("catalog",),
+    ".encoders.harness.compare.comparing": ("compare",),
+    ".encoders.harness.compare.comparison": ("Comparison",),
     ".encoders.harness.exchange.decoding": ("decode",),
     ".encoders.harness.exchange.exporting": ("export",),
     ".encoders.harness.explain.explaining": ("explain",),

@@ -177,20 +177,40 @@ def decode(options: Namespace) -> None:
 
 
 def compare(options: Namespace) -> int:
-    from .encoders.harness.compare import comparing, plan
+    from .encoders.harness.compare.comparing import compare
+    from .encoders.harness.compare.outputs import default_results_path
+    from .encoders.harness.compare.variants import crossed_words
 
-    outputs = comparing.Outputs(options.csv, options.report, options.json)
-    options.results = options.results or outputs.default_results_path(options.puzzle)
-    limits = picked(options, "seed", "bound", "time_limit", "memory_limit", "optimal")
-    runs = plan.Plan.of(options.puzzle, options.files, options.encodings, options.solvers, options.repeat, **limits)
-    comparing.compare(runs, options.results, outputs, note, **picked(options, "resume", "jobs", "cluster"))
-    return report(options)
+    chosen = picked(options, "encodings", "solvers", "time_limit", "memory_limit", "seed", "repeat", "bound", "optimal")
+    chosen |= picked(options, "workers", "jobs", "cluster", "resume", *REPORT_OPTIONS)
+    chosen["results"] = options.results or default_results_path(options.puzzle, options.csv, options.report)
+    instances, settings = map(files.Source, options.files), crossed_words(pairs(options.settings))
+    return present(options, lambda: compare(options.puzzle, instances, settings=settings, **chosen, notify=note))
 
 
 def report(options: Namespace) -> int:
-    from .encoders.harness.compare.comparing import Outputs, present
+    from .encoders.harness.compare.comparing import report
 
-    return 0 if present(options.results, Outputs(options.csv, options.report, options.json), note) else REJECTED
+    return present(options, lambda: report(options.results, **picked(options, *REPORT_OPTIONS), notify=note))
+
+
+def present(options: Namespace, call: Callable[[], Any]) -> int:
+    """Prints the Comparison that `call` returns, or that comes with its complaint."""
+
+    def printed(comparison: Any) -> int:
+        is_taken = options.json or STDOUT in (options.csv, options.report)
+        if options.json or not is_taken:
+            files.write(STDOUT, comparison.json() if options.json else str(comparison))
+        for line in [*(comparison.caveats + comparison.problems if is_taken else []), *comparison.mishaps]:
+            note(line)
+        return REJECTED if comparison.problems else 0
+
+    try:
+        return printed(call())
+    except InputError as error:
+        if error.result:
+            printed(error.result)
+        raise
 
 
 def generate(options: Namespace) -> None:
@@ -281,8 +301,10 @@ CHECK_FORMS = {
 REPORTS = (
     argument("--csv", "write every row here", metavar="FILE"),
     argument("--report", "write a page with plots here (needs the extra 'plot')", metavar="FILE.html"),
+    argument("--figures", "write the plots here as PDF, for a paper (needs the extra 'plot')", metavar="FOLDER"),
     JSON.but(help="print the results as JSON, in place of the summary"),
 )
+REPORT_OPTIONS = ("csv", "report", "figures")
 
 
 class Command(NamedTuple):
@@ -364,17 +386,22 @@ COMMANDS = {
     "compare": Command(
         compare,
         "run encodings and solvers against one another",
-        ["tris cases", "pyramid cases --encoding binary --solver cadical195 --solver kissat404 --report sat.html"],
+        [
+            "tris cases",
+            "pyramid cases --encoding binary --solver cadical195 --solver kissat404 --report sat.html",
+            "tris cases --encoding grid --solver cadical195 --set circuit=elimination,positions",
+        ],
         lambda: [
             PUZZLE,
             argument("files", "instances, or folders of them", metavar="FILE", nargs="+"),
             ENCODING.but(help="repeatable (default: all built in)", action="append", dest="encodings", default=[]),
             SOLVER.but(help="repeatable (default: each encoding's own)", action="append", dest="solvers", default=[]),
+            SET.but(help="run with each of these values; repeatable", metavar="NAME=A,B"),
             TIME_LIMIT.but(help="for each run (default: 10)", default=10.0),
             argument("--memory-limit", "for each run (default: 2048)", type=float, metavar="MB", default=2048.0),
-            *(SEED, BOUND, OPTIMAL),
+            *(SEED, BOUND, OPTIMAL, WORKERS),
             number("--repeat", "run with this many seeds, from --seed up", default=1),
-            number("--jobs", "runs at a time (default: half of the cores, or all of a cluster's threads)"),
+            number("--jobs", "runs at a time (default: to fill half of the cores, or a cluster's threads)"),
             argument("--cluster", "run on this Dask scheduler (needs the extra 'cluster')", metavar="ADDRESS"),
             OUTPUT.but(help="store the results here (default: a *.results.json file)", dest="results", default=None),
             switch("--resume", "run only what the stored results lack"),
@@ -384,8 +411,11 @@ COMMANDS = {
     "report": Command(
         report,
         "show the stored results of a comparison again",
-        ["compare-tris.results.json --report tris.html"],
-        lambda: [argument("results", "a file that `compare` stored", metavar="RESULTS"), *REPORTS],
+        ["compare-tris.results.json --report tris.html", "monday.json tuesday.json --figures paper"],
+        lambda: [
+            argument("results", "files that `compare` stored, to be joined", metavar="RESULTS", nargs="+"),
+            *REPORTS,
+        ],
     ),
     "generate": Command(
         generate,

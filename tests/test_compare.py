@@ -10,7 +10,7 @@ import pytest
 from puzzlesat import generate
 from puzzlesat.encoders.harness.compare import store
 from puzzlesat.encoders.harness.compare.summary import standings
-from support import EXAMPLES, ROOT, alive, cli, eventually, example, started, write
+from support import EXAMPLES, alive, cli, eventually, example, started, write
 
 # Each run waits for a file, so that a test decides when it ends.
 GATED = """
@@ -131,16 +131,11 @@ def test_names_stay_text_in_the_csv_and_the_page(page):
         assert {row["instance"] for row in csv.DictReader(file)} == {"'=1+1.in", *names[1:]}
     assert odd in done.stdout and cli("report", "r.json", "--report", "r.html").returncode == 0
     page.goto(Path("r.html").resolve().as_uri())
-    assert page.locator("svg").count() == 2 and page.locator("img, b, script").count() == 0
+    assert page.locator("svg").count() == 3 and page.locator("img, b, script").count() == 0
     assert names[1] in page.inner_text("body") and odd in page.locator("svg").first.text_content()
 
 
-def test_results_stored_in_format_1_still_open():
-    done = cli("report", ROOT / "tests/stored/comparison-format1.json", "--csv=-", "--report=r.html")
-    assert len(list(csv.DictReader(done.stdout.splitlines()))) == 8 and "Cactus" in Path("r.html").read_text()
-
-
-@pytest.mark.parametrize("text", ["", "[]", '{"format": "puzzlesat comparison", "format_version": 2}'])
+@pytest.mark.parametrize("text", ["", "[]", '{"format": "puzzlesat comparison", "format_version": 3}'])
 def test_other_files_are_not_taken_for_results(text):
     assert cli("report", write("r.json", text)).returncode == 2
 
@@ -181,3 +176,22 @@ def test_a_sheet_in_a_folder_is_run_only_if_it_is_an_instance():
     write("sheets/rows.csv", "run,instance\n1,counts.csv")
     cli("compare", "tris", "sheets", "--encoding", "pump", "-o", "r.json")
     assert [(row["instance"], row["status"]) for row in rows()] == [("sheets/counts.csv", "solved")]
+
+
+def test_a_second_comparison_is_kept_from_the_files_of_the_first_until_that_dies():
+    words = ["compare", "pyramid", cases(1, 2), "--encoding", gated(), "--time-limit=100", "--jobs=1"]
+    with started(*words, "-o", "r.json", "--csv=r.csv"):
+        stored(1)
+        os.symlink("r.json", "link.json")
+        for outputs in (["-o", "link.json", "--resume"], ["-o", "other.json", "--csv=r.csv"]):
+            second = cli(*words, *outputs)
+            assert second.returncode == 2 and "another comparison is writing" in second.stderr
+    write("open", "")
+    assert cli(*words, "-o", "r.json", "--csv=r.csv", "--resume").returncode == 0 and len(rows()) == 2
+    assert not list(Path().glob(".*"))
+
+
+def test_standard_error_that_cannot_be_written_changes_nothing():
+    words = ["compare", "pyramid", cases(1), "--encoding=binary", "--solver=minisat22", "--solver=cmd:false"]
+    with open("/dev/full", "w") as full, started(*words, "-o", "r.json", "--figures=f", stderr=full) as process:
+        assert "virtual best" in process.communicate(timeout=100)[0] and process.returncode == 0

@@ -1,96 +1,155 @@
-"""A comparison from start to finish: run what is missing, store each row, and present the results."""
+"""A comparison from start to finish: run what is missing, store each row, and write the outputs."""
 
 import os
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from typing import Any
 
-from ....models.errors import InputError, counted
+from ....models.errors import InputError, counted, require_type
 from ....models.io import files
-from ....models.io.reading import Notify
+from ....models.io.reading import Notify, ignore
+from ..encoding import Choice, built_in
+from ..running.job import Instance
 from ..running.progress import progress_bar
-from . import pools, spreadsheet, store, summary, terminal
-from .extras import require_extra
+from ..running.result import Status
+from ..settings import WITHOUT
+from . import pools, store, summary
+from .arguments import amount, listed
+from .comparison import Comparison, Path
+from .journal import Journal
+from .outputs import Outputs
 from .plan import Plan
+from .rows import Row, settled
+from .spreadsheet import GrowingSheet
 from .store import Results
 
-_MOST_MISHAPS = 10
-
-
-class Outputs(NamedTuple):
-    """Where the results are shown, beside the file that stores them."""
-
-    csv: str | None = None
-    report: str | None = None
-    json: bool = False  # on standard output, in place of the summary
-
-    def require_usable(self, results_path: str) -> None:
-        paths = [path for path in (self.csv, self.report) if path is not None]
-        if len({os.path.realpath(path) for path in (results_path, *paths)}) <= len(paths):
-            raise InputError("the results, the CSV and the report each need a file of their own")
-        for path in paths:
-            files.require_writable(path)
-        if self.report:
-            require_extra("plot", "matplotlib", "--report")
-
-    def default_results_path(self, puzzle: str) -> str:
-        named = [path for path in (self.csv, self.report) if path and not files.is_stream(path)]
-        return f"{named[0] if named else f'compare-{puzzle}'}.results.json"
+TIME_LIMIT, MEMORY_LIMIT = 10.0, 2048.0
+# Any other ending shows that the run met the rules that it was to leave out.
+_SILENT_ON_RULES = (Status.TIMEOUT, Status.MEMOUT, Status.CRASHED, *summary.NOT_STARTED)
 
 
 def compare(
-    plan: Plan, path: str, outputs: Outputs, notify: Notify, *, resume: bool, jobs: int | None, cluster: str | None
-) -> None:
-    """Leaves every row in the results file at `path`."""
-    if jobs is not None and jobs < 1:
-        raise InputError(f"--jobs must be 1 or more, not {jobs}")
-    if files.is_stream(path):
-        raise InputError(f"cannot store results in {path}, which is not an ordinary file; --json prints them")
-    files.require_writable(path)
-    outputs.require_usable(path)
-    inputs = [instance.name for instance in plan.instances] + [encoding.name for encoding in plan.encodings]
-    files.require_apart([path, outputs.csv, outputs.report], inputs)
-    settings = plan.settings()
-    so_far = store.resumed(path, settings) if resume and os.path.exists(path) else Results.fresh(settings)
-    done = {row["run"] for row in so_far.rows}
-    if resume:
-        notify(f"{len(done)} of {counted(plan.size, 'run')} are in {path} already")
-    journal = store.Journal(path, so_far)
-    sheet = spreadsheet.GrowingSheet(outputs.csv, so_far) if outputs.csv else None
+    puzzle: str,
+    instances: Instance | Iterable[Instance] | Mapping[str, Instance],
+    *,
+    encodings: Choice | Iterable[Choice] | Mapping[str, Choice] = None,
+    solvers: str | Iterable[str | None] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    time_limit: float = TIME_LIMIT,
+    memory_limit: float | None = MEMORY_LIMIT,
+    seed: int = 0,
+    repeat: int = 1,
+    bound: int | None = None,
+    optimal: bool = False,
+    workers: int = 1,
+    jobs: int | None = None,
+    cluster: Any = None,
+    results: Path | None = None,
+    resume: bool = False,
+    csv: Path | None = None,
+    report: Path | None = None,
+    figures: Path | None = None,
+    notify: Notify = ignore,
+) -> Comparison:
+    """Runs every instance with every encoding, value of each setting, solver and seed, in a process each.
+
+    Among `instances`, a str is an instance's text, and a Path a file or a folder. An encoding is a name, a file or
+    a function. A dictionary of either gives them names. The options are those of the command line, whose -o is
+    `results`. No file is written unless it is named.
+    """
+    require_type(resume, "resume", "True or False", bool)
+    if not callable(notify):
+        require_type(notify, "notify", "a function that takes a note, such as print")
+    outputs = Outputs.of(results=results, csv=csv, report=report, figures=figures)
+    if resume and outputs.results is None:
+        raise InputError("resume needs the file of the stored results; name it with results=")
+    jobs = None if jobs is None else amount(jobs, "jobs", pools.MOST_JOBS)
+    with ExitStack() as held:
+        held.enter_context(outputs.reserved())
+        stored = store.read(outputs.results) if resume and outputs.results and os.path.exists(outputs.results) else None
+        limits = {"time_limit": time_limit, "memory_limit": memory_limit, "bound": bound, "optimal": optimal}
+        chosen = _chosen_encodings(puzzle, encodings, stored)
+        plan = Plan.of(puzzle, instances, chosen, solvers, settings, repeat, seed=seed, workers=workers, **limits)
+        files.require_apart(outputs.paths, plan.files_read)
+        so_far = _resumed(stored, plan, outputs) if stored else Results.fresh(plan.settings())
+        if resume:
+            notify(f"{len(so_far.rows)} of {counted(plan.size, 'run')} are in {outputs.results} already")
+        if cluster is None:
+            pool = held.enter_context(pools.local(jobs, plan.template.workers))
+        else:
+            from .cluster import connected
+
+            pool = held.enter_context(connected(cluster, jobs, plan.template.workers, notify))
+        finished = _run(plan, pool, so_far, outputs, notify)
+        comparison = Comparison(finished, tuple(filter(None, [outputs.results, *plan.files_read])))
+        comparison._write(outputs, notify)
+    return _unless_futile(comparison, finished.rows, _idle_omission(plan, finished.rows))
+
+
+def report(paths: Sequence[Path], *, notify: Notify = ignore, **outputs: Path | None) -> Comparison:
+    """Reads stored results, and writes the outputs of `Comparison.write`."""
+    comparison = Comparison.read(*paths)
+    comparison.write(**outputs, notify=notify)
+    return _unless_futile(comparison, comparison._results.rows)
+
+
+def _unless_futile(comparison: Comparison, rows: Sequence[Row], complaint: str = "") -> Comparison:
+    if not complaint and rows and all(row["status"] in summary.NOT_STARTED for row in rows):
+        complaint = f"none of the runs could start: {comparison.mishaps[0]}"
+    if complaint:
+        error = InputError(complaint)
+        error.result = comparison
+        raise error
+    return comparison
+
+
+def _chosen_encodings(puzzle: str, given: Any, stored: Results | None) -> Any:
+    """With none named, a stored comparison goes on with its own, though a later release may have more."""
+    if given is not None and (chosen := given if isinstance(given, Mapping) else listed(given, "the encodings")):
+        return chosen
+    begun = [name for name, _ in stored.settings["encodings"]] if stored else []
+    return begun if begun and set(begun) <= set(built_in(puzzle)) else built_in(puzzle)
+
+
+def _resumed(stored: Results, plan: Plan, outputs: Outputs) -> Results:
+    if changed := [name for name, value in plan.settings().items() if stored.settings.get(name) != value]:
+        names = ", ".join(name.replace("_", " ").replace("settings", "--set") for name in changed if name != "runs")
+        cause = f"{outputs.results} was made with other settings ({names or 'runs'})"
+        raise InputError(f"{cause}; repeat those, or leave out --resume")
+    return stored
+
+
+def _run(plan: Plan, pool: pools.Pool, so_far: Results, outputs: Outputs, notify: Notify) -> Results:
+    keepers: list[Journal | GrowingSheet] = [Journal(outputs.results, so_far)] if outputs.results else []
+    if outputs.csv and not files.is_stream(outputs.csv):
+        keepers.append(GrowingSheet(outputs.csv, so_far))
+    rows, done = list(so_far.rows), {row["run"] for row in so_far.rows}
     try:
-        with (
-            pools.local(jobs) if cluster is None else pools.cluster(cluster, jobs) as pool,
-            progress_bar(plan.size, len(done)) as advance,
-        ):
+        with progress_bar(plan.size, len(done)) as advance:
             for row in pool.rows(trial for trial in plan.trials() if trial.number not in done):
-                journal.add(row)
-                if sheet:
-                    sheet.add(row)
-                advance()
+                for keeper in keepers:
+                    keeper.add(row)
+                rows.append(row)
+                with suppress(OSError):  # the terminal may be gone
+                    advance()
     finally:
-        if journal.rows:
-            rest = "" if journal.rows == plan.size else "; add --resume to run the rest"
-            notify(f"{journal.rows} of {counted(plan.size, 'run')} are stored in {path}{rest}")
+        results = so_far._replace(rows=settled(rows))
+        for keeper in keepers if len(rows) > len(so_far.rows) else ():
+            keeper.finish(results)
+        if rows and outputs.results:
+            rest = "; add --resume to run the rest" * bool(results.missing)
+            notify(f"{len(rows)} of {counted(plan.size, 'run')} are stored in {outputs.results}{rest}")
+    return results
 
 
-def present(path: str, outputs: Outputs, notify: Notify) -> bool:
-    """Shows stored results. Returns whether they are sound: no wrong answer and no disagreement."""
-    outputs.require_usable(path)
-    results = store.read(path)
-    if outputs.csv:
-        files.write(outputs.csv, spreadsheet.text(results))
-    if outputs.report:
-        from .report import page
-
-        files.write(outputs.report, page(results))
-    problems, mishaps = list(summary.problems(results)), summary.mishaps(results)
-    if outputs.json:
-        files.write(files.STANDARD_STREAM, results.text())
-    if outputs.json or files.STANDARD_STREAM in (outputs.csv, outputs.report):
-        for problem in problems:
-            notify(problem)
-    else:
-        files.write(files.STANDARD_STREAM, terminal.summary(results, problems))
-    for mishap in mishaps[:_MOST_MISHAPS]:
-        notify(mishap)
-    if results.rows and all(row["status"] in summary.NOT_STARTED for row in results.rows):
-        raise InputError("none of the runs could start")
-    return not problems
+def _idle_omission(plan: Plan, rows: Sequence[Row]) -> str:
+    """The complaint against a value of `without` that fits a rule of none of the encodings."""
+    if WITHOUT not in plan.entrants[0].crossed:
+        return ""
+    values = {trial.number: trial.job.settings[WITHOUT] for trial in plan.trials()}
+    for tried in summary.grouped(rows, lambda row: values.get(row["run"])).values():
+        refused = [row for row in tried if row["message"].startswith(f"{WITHOUT}:")]
+        by_all = {row["encoding"] for row in refused} == {row["encoding"] for row in tried}
+        if by_all and all(row["status"] in _SILENT_ON_RULES for row in tried):
+            return str(refused[0]["message"])
+    return ""

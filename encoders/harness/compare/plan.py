@@ -1,32 +1,20 @@
-"""What a comparison is to run: every instance, encoding, solver and seed."""
+"""What a comparison is to run: every instance, encoding, variant of the settings, solver and seed."""
 
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from itertools import product
+from pickletools import genops
 from typing import Any, NamedTuple
 
 from .... import models
 from ....models.errors import InputError
-from ....models.io import files
-from ....models.io.folders import instance_files
-from ....models.io.reading import INSTANCE_LIMIT, read_instance
-from ..encoding import Encoding, built_in, find
+from ..encoding import Encoding
 from ..running.job import Job
+from . import variants
+from .arguments import MOST_RUNS, amount, listed
+from .instances import Instance, read_all, sources
 
 OWN_SOLVER = "default"
-
-
-class Instance(NamedTuple):
-    name: str
-    parsed: Any
-    fault: str = ""  # why it could not be read
-
-    @classmethod
-    def read(cls, puzzle: str, path: str) -> "Instance":
-        try:
-            return cls(path, read_instance(models.load(puzzle), files.read(path, INSTANCE_LIMIT)))
-        except InputError as error:
-            return cls(path, None, str(error))
 
 
 class Trial(NamedTuple):
@@ -34,6 +22,7 @@ class Trial(NamedTuple):
 
     number: int
     instance: str
+    encoding: str
     fault: str
     job: Job
 
@@ -41,47 +30,47 @@ class Trial(NamedTuple):
 class Plan(NamedTuple):
     template: Job  # the puzzle, the first seed and the limits
     instances: Sequence[Instance]
-    encodings: Sequence[Encoding]
+    entrants: Sequence[variants.Entrant]
     solvers: Sequence[str | None]
     seeds: range
 
     @classmethod
     def of(
-        cls,
-        puzzle: str,
-        paths: Sequence[str],
-        encodings: Sequence[str],
-        solvers: Sequence[str],
-        repeat: int,
-        **options: Any,
+        cls, puzzle: str, instances: Any, encodings: Any, solvers: Any, settings: Any, repeat: int, **options: Any
     ) -> "Plan":
         """`options` are fields of Job."""
-        chosen = [find(puzzle, name) for name in dict.fromkeys(encodings or built_in(puzzle))]
-        template = Job(puzzle, None, chosen[0], **options).validated()
-        if repeat < 1:
-            raise InputError(f"--repeat must be 1 or more, not {repeat}")
-        seeds = range(template.seed, template.seed + repeat)
-        named: list[str | None] = list(dict.fromkeys(solvers)) or [None]
-        for solver in named:
-            template._replace(solver=solver, seed=seeds[-1]).validated()
-        instances = [
-            Instance.read(puzzle, path)
-            for path in dict.fromkeys(file for path in paths for file in instance_files(puzzle, path))
-        ]
-        if all(instance.fault for instance in instances):
-            cause = f"{instances[0].name}: {instances[0].fault}" if instances else "the folder has no files"
-            raise InputError(f"there is no instance to run: {cause}")
-        return cls(template, instances, chosen, named, seeds)
+        entrants, crossed = variants.entrants(puzzle, encodings), variants.crossed(settings)
+        template = Job.of(puzzle, None, **options)
+        if template.time_limit is None:
+            raise InputError("the time limit must be a number, not None: unsolved runs are scored by it")
+        seeds = range(template.seed, template.seed + amount(repeat, "repeat", MOST_RUNS))
+        jobs = [template._replace(solver=solver, seed=seeds[-1]) for solver in listed(solvers, "the solvers") or [None]]
+        named = list(dict.fromkeys(job.validated().solver for job in jobs))
+        unread = sources(puzzle, instances)
+        _require_within_limit(len(unread) * len(entrants) * len(named) * len(seeds))
+        read = read_all(puzzle, unread)
+        sample = template._replace(instance=next(one.parsed for one in read if not one.fault))
+        plan = cls(template, read, variants.with_settings(entrants, crossed, sample), named, seeds)
+        _require_within_limit(plan.size)
+        return plan
 
     @property
     def size(self) -> int:
-        return len(self.instances) * len(self.encodings) * len(self.solvers) * len(self.seeds)
+        return len(self.instances) * sum(one.size for one in self.entrants) * len(self.solvers) * len(self.seeds)
+
+    @property
+    def files_read(self) -> list[str]:
+        return [*(one.path for one in self.instances), *(one.encoding.name for one in self.entrants)]
 
     def trials(self) -> Iterator[Trial]:
-        combinations = product(self.instances, self.encodings, self.solvers, self.seeds)
-        for number, (instance, encoding, solver, seed) in enumerate(combinations, 1):
-            job = self.template._replace(instance=instance.parsed, encoding=encoding, solver=solver, seed=seed)
-            yield Trial(number, instance.name, instance.fault, job)
+        """Their order gives the runs their numbers, on which resuming relies."""
+        varied = [(entrant, settings) for entrant in self.entrants for settings in entrant.variants()]
+        combinations = product(self.instances, varied, self.solvers, self.seeds)
+        for number, (instance, (entrant, settings), solver, seed) in enumerate(combinations, 1):
+            job = self.template._replace(
+                instance=instance.parsed, encoding=entrant.encoding, settings=settings, solver=solver, seed=seed
+            )
+            yield Trial(number, instance.name, entrant.name, instance.fault, job)
 
     def settings(self) -> dict[str, Any]:
         """All that decides which runs there are and how they go. Files are known by their contents too."""
@@ -91,14 +80,32 @@ class Plan(NamedTuple):
             "instances": [
                 [one.name, None if one.fault else _digest(write(one.parsed).encode())] for one in self.instances
             ],
-            "encodings": [[one.name, None if one.source is None else _digest(one.source)] for one in self.encodings],
+            "encodings": [[one.name, _fingerprint(one.encoding)] for one in self.entrants],
             "solvers": [solver or OWN_SOLVER for solver in self.solvers],
             "seeds": list(self.seeds),
             "time_limit": job.time_limit,
             "memory_limit": job.memory_limit,
             "bound": job.bound,
             "optimal": job.optimal,
+            "settings": {name: values for one in self.entrants for name, values in one.crossed.items()},
+            "workers": job.workers,
+            "runs": self.size,
         }
+
+
+def _require_within_limit(runs: int) -> None:
+    if runs > MOST_RUNS:
+        raise InputError(f"that makes {runs:,} runs, over the limit of {MOST_RUNS:,} for one comparison")
+
+
+def _fingerprint(encoding: Encoding) -> str | None:
+    if encoding.source is None:
+        return None
+    if not encoding.is_function:
+        return _digest(encoding.source)
+    # A function's pickle names the file of its cell, which is another in each session of a notebook.
+    steps = [(code.name, value) for code, value, _ in genops(encoding.source) if code.name != "FRAME"]
+    return _digest(ascii([step for step in steps if not (type(step[1]) is str and step[1].endswith(".py"))]).encode())
 
 
 def _digest(content: bytes) -> str:

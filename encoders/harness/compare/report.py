@@ -1,61 +1,113 @@
-"""Results as one self-contained page."""
+"""Results as one self-contained page, and as a notebook shows them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from html import escape
 from importlib.resources import files
+from itertools import islice
 from statistics import median
 from string import Template
 
-from . import plots
+from ....models.errors import printable
+from ...solvers.formats.overview import html_table
+from ..running.result import Status
+from .caveats import caveats
 from .rows import Row
 from .store import FORMAT_VERSION, Results
-from .summary import DECIDED, HEADINGS, METHOD, Standing, grouped, mishaps, pair, printable, problems, standings
+from .summary import DECIDED, HEADINGS, METHOD, Standing, at_most, grouped, leading, mishaps, problems
+
+# A browser is slow to open more; the CSV has every row.
+_MOST_VARIANTS, _MOST_COLUMNS, _MOST_CELLS, _MOST_NOTES = 1_000, 40, 10_000, 100
+_MOST_IN_A_NOTEBOOK = 50
 
 
-def page(results: Results) -> str:
-    ranked = standings(results)
-    pairs = ranked[:-1]
-    scatter = _inline(plots.scatter(*pairs[:2])) if len(pairs) > 1 else "<p>This needs two to compare.</p>"
+def page(results: Results, ranked: Sequence[Standing]) -> str:
+    pictures = _pictures(results, ranked)
     return Template(files(__package__).joinpath("report.html").read_text("utf-8")).substitute(
+        pictures,
         version=FORMAT_VERSION,
-        puzzle=_text(results.settings.get("puzzle")),
-        problems="".join(f'<p class="problem" role="alert">{_text(problem)}</p>' for problem in problems(results)),
-        summary=_table(HEADINGS, ([_cell(cell) for cell in standing.cells()] for standing in ranked)),
+        puzzle=_text(results.settings["puzzle"]),
+        problems=_each('<p class="problem" role="alert">{}</p>', list(problems(results))),
+        caveats=_each('<p class="caveat">{}</p>', caveats(results, ranked)),
+        summary=_table(HEADINGS, (map(_cell, standing.cells()) for standing in leading(ranked, _MOST_VARIANTS)))
+        + _part_shown(_MOST_VARIANTS, len(ranked) - 1, "best", "variants"),
         method=METHOD,
-        mishaps="".join(f"<li>{_text(mishap)}</li>" for mishap in mishaps(results)),
-        cactus=_inline(plots.cactus(ranked)) if ranked else "",
-        scatter=scatter,
-        instances=_table(["instance", *(standing.name for standing in pairs)], _by_instance(results, pairs)),
+        mishaps=_each("<li>{}</li>", mishaps(results)),
+        instances=_by_instance(results, ranked[:-1]),
         settings="".join(f"<dt>{_text(name)}</dt><dd>{_text(value)}</dd>" for name, value in _facts(results)),
     )
 
 
-def _by_instance(results: Results, pairs: Sequence[Standing]) -> Iterator[list[str]]:
-    for instance, rows in grouped(results.rows, lambda row: row["instance"]).items():
-        runs = grouped(rows, pair)
-        times = {one.name: median(map(one.penalised, runs[one.name])) for one in pairs if one.name in runs}
+def notebook_view(results: Results, ranked: Sequence[Standing]) -> str:
+    parts = [
+        html_table(HEADINGS, (standing.cells() for standing in leading(ranked, _MOST_IN_A_NOTEBOOK))),
+        _part_shown(_MOST_IN_A_NOTEBOOK, len(ranked) - 1, "best", "variants"),
+        _each("<p><strong>{}</strong></p>", list(problems(results))),
+        _each("<p>{}</p>", [*caveats(results, ranked), *mishaps(results)]),
+    ]
+    with suppress(ImportError):  # the plots need an extra
+        drawn = [picture for picture in _pictures(results, ranked).values() if picture.startswith("<svg")]
+        parts += ['<div style="display:flex;flex-wrap:wrap;align-items:start;gap:1em">', *drawn, "</div>"]
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _pictures(results: Results, ranked: Sequence[Standing]) -> dict[str, str]:
+    from . import plots
+
+    return {
+        name: f"<p>This is not drawn: {plot.lack}.</p>" if plot.lack else _inline(plot.svg())
+        for name, plot in plots.of(results.settings["puzzle"], ranked).items()
+    }
+
+
+def _by_instance(results: Results, variants: Sequence[Standing]) -> str:
+    shown, names = variants[:_MOST_COLUMNS], dict.fromkeys(row["instance"] for row in results.rows)
+    columns, most = [grouped(one.rows, lambda row: row["instance"]) for one in shown], _MOST_CELLS // (len(shown) + 1)
+
+    def line(instance: str) -> list[str]:
+        runs = [column.get(instance, []) for column in columns]
+        times = {place: median(map(shown[place].penalised, rows)) for place, rows in enumerate(runs) if rows}
         quickest = min(times, key=times.__getitem__, default=None)
-        yield [_cell(instance), *(_outcome(runs[one.name], one.name == quickest) for one in pairs)]
+        return [_cell(instance), *(_outcome(rows, place == quickest) for place, rows in enumerate(runs))]
+
+    return (
+        _part_shown(most, len(names), "first", "instances")
+        + _part_shown(_MOST_COLUMNS, len(variants), "best", "variants")
+        + _table(["instance", *(standing.name for standing in shown)], map(line, islice(names, most)))
+    )
 
 
 def _outcome(rows: Sequence[Row], quickest: bool) -> str:
     decided = [row for row in rows if row["status"] in DECIDED]
     others = list(dict.fromkeys(str(row["status"]) for row in rows if row["status"] not in DECIDED))
     if not decided:
-        return _cell(", ".join(others), "problem" if "wrong" in others else "unsolved")
-    size = min((row["size"] for row in decided if row["size"] is not None), default="impossible")
+        return _cell(", ".join(others) or "not run", "problem" if Status.WRONG in others else "unsolved")
+    size = min((row["size"] for row in decided if row["size"] is not None), default=Status.IMPOSSIBLE)
     share = f", {len(decided)}/{len(rows)} solved" if others else ""
-    look = "problem" if "wrong" in others else "best" if quickest else ""
+    look = "problem" if Status.WRONG in others else "best" if quickest else ""
     return _cell(f"{median(row['seconds'] for row in decided):.3f} s ({size}){share}", look)
 
 
 def _facts(results: Results) -> Iterator[tuple[str, object]]:
-    settings = results.settings
-    yield "limits", f"{settings['time_limit']:g} s and {settings['memory_limit']:g} MB a run"
-    yield from ((name, settings[name]) for name in ("seeds", "bound", "optimal") if settings.get(name))
-    for name, facts in results.environment.items():
-        yield name, ", ".join(f"{fact} {value}" for fact, value in facts.items())
-    yield "runs made on", ", ".join(dict.fromkeys(str(row["machine"]) for row in results.rows))
+    facts: dict[tuple[str, str], None] = {}
+    for part in results.parts:
+        memory = f" and {part['memory_limit']:g} MB" if part["memory_limit"] else ""
+        facts["limits", f"{part['time_limit']:g} s{memory} a run"] = None
+        facts |= {(name, str(part[name])): None for name in ("bound", "optimal", "workers") if part[name]}
+        for name, details in part["environment"].items():
+            facts[name, ", ".join(f"{detail} {value}" for detail, value in details.items())] = None
+    yield from sorted(facts, key=lambda fact: fact[0])
+    for name, values in (("seeds", results.settings["seeds"]), ("runs made on", (r["machine"] for r in results.rows))):
+        yield name, ", ".join(at_most(_MOST_NOTES, list(dict.fromkeys(map(str, values)))))
+
+
+def _part_shown(most: int, total: int, which: str, things: str) -> str:
+    shown = f"These are the {which} {most:,} of {total:,} {things}; the CSV has every run."
+    return f'<p class="note">{shown}</p>' if total > most else ""
+
+
+def _each(form: str, lines: Sequence[str]) -> str:
+    return "".join(form.format(_text(line)) for line in at_most(_MOST_NOTES, lines))
 
 
 def _table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> str:

@@ -2,27 +2,42 @@
 
 import os
 import platform
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from threading import Event
 from time import perf_counter
+from types import NoneType
 from typing import Any
 
 from .... import __version__, models
 from ....models.errors import GaveUp, WrongAnswer
 from ..running.result import Result, Status
 from ..running.supervisor import run
+from ..settings import describe
 from .plan import OWN_SOLVER, Trial
 
 Row = dict[str, Any]
 
-COLUMNS = (
-    *("run", "instance", "encoding", "solver", "seed", "status", "size", "lower_bound", "optimal"),
-    *("variables", "constraints", "solver_calls", "conflicts"),
-    *("build_seconds", "solve_seconds", "seconds", "wall_seconds", "peak_megabytes"),
-    *("message", "machine", "versions"),
-)
+_TEXT, _WHOLE, _NUMBER, _WHOLE_OR_NONE = (str,), (int,), (float, int), (int, NoneType)
+# Each with the types that it may have.
+COLUMNS: dict[str, tuple[type, ...]] = {
+    "run": _WHOLE,
+    "instance": _TEXT,
+    "instance_size": _WHOLE_OR_NONE,
+    **dict.fromkeys(("encoding", "settings", "solver"), _TEXT),
+    "seed": _WHOLE,
+    "status": _TEXT,
+    "size": _WHOLE_OR_NONE,
+    "lower_bound": _WHOLE,
+    "optimal": (bool,),
+    **dict.fromkeys(("variables", "constraints", "solver_calls"), _WHOLE),
+    "conflicts": _WHOLE_OR_NONE,
+    **dict.fromkeys(("build_seconds", "solve_seconds", "seconds", "wall_seconds", "peak_megabytes"), _NUMBER),
+    **dict.fromkeys(("message", "machine", "versions"), _TEXT),
+}
+_LONGEST_MESSAGE = 2_000  # characters
 
 
 def run_trial(trial: Trial, cancel: Event | None = None) -> Row:
@@ -46,12 +61,29 @@ def failed_row(trial: Trial, status: Status, message: str) -> Row:
     return _row(trial, Result(job.puzzle, job.encoding.name, job.solver, job.seed, status, message), 0.0)
 
 
+def settled(rows: Sequence[Row]) -> list[Row]:
+    """In the order of their runs. A size that rests on an answer goes to every row of that instance."""
+    sizes: dict[str, int] = {}
+    for row in rows:
+        name, size = row["instance"], row["instance_size"]
+        if size is not None and (name not in sizes or size < sizes[name]):
+            sizes[name] = size
+    for row in rows:
+        row["instance_size"] = sizes.get(row["instance"])
+    return sorted(rows, key=lambda row: row["run"])
+
+
 def _row(trial: Trial, result: Result, wall_seconds: float) -> Row:
-    here = environment()
+    job, here = trial.job, environment()
+    accepted = result.size if result.status is Status.SOLVED else None
     fields: Row = result._asdict() | {
         "run": trial.number,
         "instance": trial.instance,
-        "encoding": trial.job.encoding.name,
+        "instance_size": None if trial.fault else models.load(job.puzzle).instance_size(job.instance, accepted),
+        "encoding": trial.encoding,
+        "settings": describe(job.settings),
+        "status": result.status.value,
+        "message": result.message[:_LONGEST_MESSAGE],
         "solver": result.solver or OWN_SOLVER,
         "seconds": result.build_seconds + result.solve_seconds,
         "wall_seconds": wall_seconds,

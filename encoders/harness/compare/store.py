@@ -1,18 +1,29 @@
-"""The results file: one JSON object, a row to a line, and whole again after each row is added."""
+"""The results file: one JSON object, with a row to a line."""
 
 import json
-import os
-from collections.abc import Sequence
-from contextlib import suppress
+import sys
+from collections.abc import Iterator, Sequence
+from io import BytesIO
+from math import prod
+from reprlib import repr as brief
 from typing import Any, NamedTuple
 
+from ....models import PUZZLES
 from ....models.errors import InputError
 from ....models.io import files
-from .rows import COLUMNS, Row, environment
+from ..running.result import Status
+from .arguments import MOST_RUNS
+from .rows import COLUMNS, Row, environment, settled
 
-FORMAT, FORMAT_VERSION = "puzzlesat comparison", 1
-_END = "\n]}\n"
-_FIGURES = ("run", "lower_bound", "variables", "constraints", "seconds", "peak_megabytes")
+FORMAT, FORMAT_VERSION = "puzzlesat comparison", 2
+END = "\n]}\n"
+RESULTS_LIMIT = 1024 * files.MEGABYTE
+ADDED_IN_FORMAT_2 = {"settings": "", "instance_size": None}
+CONDITIONS = ("time_limit", "memory_limit", "bound", "optimal", "workers")
+
+_MOST_LINES = 2 * MOST_RUNS
+_ENDINGS = frozenset(Status) - {Status.RUNNING}
+_LARGEST_FIGURE = 1e300  # so that their sums stay finite
 
 
 class Results(NamedTuple):
@@ -24,62 +35,112 @@ class Results(NamedTuple):
     def fresh(cls, settings: dict[str, Any]) -> "Results":
         return cls(settings, environment(), [])
 
-    def text(self) -> str:
-        head = {"format": FORMAT, "format_version": FORMAT_VERSION, **self._replace(rows=[])._asdict()}
-        return json.dumps(head).removesuffix("]}") + ",".join(f"\n{json.dumps(row)}" for row in self.rows) + _END
+    @property
+    def missing(self) -> int:
+        """How many of the planned runs have no row."""
+        return max(0, int(self.settings["runs"]) - len({row["run"] for row in self.rows}))
+
+    @property
+    def parts(self) -> list[dict[str, Any]]:
+        """The conditions under which the runs from each `first_run` on were made. Joined results have several."""
+        whole = {"first_run": 0, **{name: self.settings[name] for name in CONDITIONS}, "environment": self.environment}
+        return self.settings.get("parts") or [whole]
+
+    def rows_with_parts(self) -> Iterator[tuple[Row, dict[str, Any]]]:
+        ahead = self.parts[::-1]
+        for row in self.rows:
+            while len(ahead) > 1 and ahead[-2]["first_run"] <= row["run"]:
+                ahead.pop()
+            yield row, ahead[-1]
+
+    def text(self, **more: object) -> str:
+        head = {"format": FORMAT, "format_version": FORMAT_VERSION, **more, **self._replace(rows=[])._asdict()}
+        return json.dumps(head).removesuffix("]}") + ",".join(f"\n{json.dumps(row)}" for row in self.rows) + END
 
 
 def read(path: str) -> Results:
-    text = files.to_text(files.read(path, 2**30))
     try:
-        stored = _parse(text)
-        if stored["format"] != FORMAT:
+        files.require_within(data := files.read(path, RESULTS_LIMIT), RESULTS_LIMIT, path)
+        head, stored = _parsed(path, data if data.startswith(b'{"') else files.to_text(data).encode())
+        if head["format"] != FORMAT:
             raise ValueError
-        if stored["format_version"] != FORMAT_VERSION:
-            raise InputError(
-                f"{path} has format version {stored['format_version']}; this release reads {FORMAT_VERSION}"
-            )
-        rows = [{name: row[name] for name in COLUMNS} for row in stored["rows"]]
-        figures = [stored["settings"][limit] for limit in ("time_limit", "memory_limit")]
-        figures += [row[name] for row in rows for name in _FIGURES]
-        if not all(isinstance(figure, int | float) for figure in figures):
-            raise ValueError
-        return Results(dict(stored["settings"]), dict(stored["environment"]), sorted(rows, key=lambda row: row["run"]))
-    except (KeyError, TypeError, ValueError):
+        if (version := head["format_version"]) not in (1, FORMAT_VERSION):
+            raise InputError(f"{path} has format version {brief(version)}; this release reads 1 and {FORMAT_VERSION}")
+        settings, added = _upgraded(head["settings"]) if version == 1 else (head["settings"], {})
+        _require_sound(Results(settings, head["environment"], []))
+        rows = [_checked(row, added, place) for place, row in stored]
+        return Results(settings, head["environment"], settled(rows))
+    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
         raise InputError(f"{path} is not a results file of `puzzlesat compare`, or is damaged") from None
+    except MemoryError:
+        raise InputError(f"{path} is too large for the memory at hand") from None
 
 
-def _parse(text: str) -> Any:
+def _upgraded(settings: dict[str, Any]) -> tuple[dict[str, Any], Row]:
+    """From format 1: its settings as they are now, and what each of its rows lacks."""
+    runs = prod(len(settings[name]) for name in ("instances", "encodings", "solvers", "seeds"))
+    return settings | {"settings": {}, "workers": 1, "runs": runs}, dict(ADDED_IN_FORMAT_2)
+
+
+def _parsed(path: str, data: bytes) -> tuple[Any, Iterator[tuple[str, Any]]]:
+    """The head, and each row with its place. Another program may have laid the file out anew."""
+    lines = BytesIO(data)
+    head = lines.readline().rstrip()
+    if head.startswith(b'{"format"') and head.endswith(b'"rows": ['):
+        return json.loads(head + b"]}"), _line_by_line(path, lines)
+    whole = json.loads(data)
+    return whole, ((f"{path}, row {number}", row) for number, row in enumerate(whole["rows"], 1))
+
+
+def _line_by_line(path: str, lines: BytesIO) -> Iterator[tuple[str, Any]]:
     """A full disk or a power cut may tear the last line. The rows above it still count."""
-    for mended in (text, text.rstrip().removesuffix(",") + _END):
-        with suppress(ValueError):
-            return json.loads(mended)
-    return json.loads(text.rpartition("\n")[0].removesuffix(",") + _END)
+    for number, line in enumerate(lines, 2):
+        if number > _MOST_LINES:
+            raise InputError(f"{path} is over the limit of {_MOST_LINES:,} lines")
+        if text := line.rstrip().removesuffix(b"]}").removesuffix(b","):
+            try:
+                yield f"{path}, line {number}", json.loads(text.decode())
+            except (RecursionError, ValueError):
+                if line.endswith(b"\n") and lines.read(1):
+                    yield f"{path}, line {number}", None
 
 
-def resumed(path: str, settings: dict[str, Any]) -> Results:
-    stored = read(path)
-    if changed := [name for name, value in settings.items() if stored.settings.get(name) != value]:
-        names = ", ".join(name.replace("_", " ") for name in changed)
-        raise InputError(f"{path} was made with other settings ({names}); repeat those, or leave out --resume")
-    return stored
+def _checked(stored: Any, added: Row, place: str) -> Row:
+    def damaged(cause: str) -> InputError:
+        return InputError(f"{place}: the row is damaged: {cause}")
+
+    if not isinstance(stored, dict):
+        raise damaged("it is no JSON object")
+    row, stored = {}, added | stored
+    for name, kinds in COLUMNS.items():
+        kind = type(value := stored.get(name, ...))
+        if kind not in kinds or (kind in (int, float) and not 0 <= value < _LARGEST_FIGURE):
+            raise damaged(f"it has no {name}" if value is ... else f"{name} cannot be {brief(value)}")
+        row[name] = sys.intern(value) if kind is str else value  # most texts recur in every row
+    if row["status"] not in _ENDINGS:
+        raise damaged(f"status cannot be {brief(row['status'])}")
+    if row["status"] == Status.SOLVED and row["size"] is None:
+        raise damaged("it is solved, but has no size")
+    return row
 
 
-class Journal:
-    """Nothing is written until the first row comes, so a run that fails to start leaves the file alone."""
-
-    def __init__(self, path: str, so_far: Results) -> None:
-        self.path, self.rows = path, len(so_far.rows)
-        self._unwritten: Results | None = so_far
-
-    def add(self, row: Row) -> None:
-        with files.explained("write", self.path):
-            if self._unwritten is not None:
-                if not self.rows and os.path.isfile(self.path):
-                    os.replace(self.path, self.path + ".bak")
-                files.write(self.path, self._unwritten.text())
-                self._unwritten = None
-            with open(self.path, "r+b") as file:
-                file.seek(-len(_END), os.SEEK_END)
-                file.write(f"{',' if self.rows else ''}\n{json.dumps(row)}{_END}".encode())
-        self.rows += 1
+def _require_sound(results: Results) -> None:
+    """Raises ValueError, or whatever reading a damaged head would raise later."""
+    settings, parts = results.settings, results.parts
+    named = [*settings["instances"], *settings["encodings"]]
+    texts = [*settings["solvers"], *settings.get("remarks", []), *(text or "" for pair in named for text in pair)]
+    wholes = [settings["runs"], *settings["seeds"], *(part["first_run"] for part in parts)]
+    limits = [one[name] for one in [settings, *parts] for name in ("time_limit", "workers")]
+    optional = [one[name] for one in [settings, *parts] for name in ("memory_limit", "bound", "optimal")]
+    described = [results.environment, *(part["environment"] for part in parts)]
+    sound = [
+        settings["puzzle"] in PUZZLES,
+        all(len(pair) == 2 for pair in named),
+        all(type(text) is str for text in texts),
+        all(type(whole) is int for whole in wholes),
+        all(0 < limit <= sys.float_info.max for limit in limits),
+        all(limit is None or 0 <= limit <= sys.float_info.max for limit in optional),
+        all(isinstance(facts, dict) for one in described for facts in one.values()),
+    ]
+    if not all(sound):
+        raise ValueError

@@ -1,17 +1,20 @@
-"""What the rows add up to: a standing for each encoding and solver, and anything that must not be."""
+"""What the rows add up to: a standing for each encoding, solver and variant, and anything that must not be."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from statistics import fmean, median
 from typing import NamedTuple, TypeVar
 
+from .... import models
+from ....models.errors import printable
+from ..running.result import Status
 from .rows import Row
 from .store import Results
 
 Key = TypeVar("Key", bound=Hashable)
 
-DECIDED = ("solved", "impossible")
-NOT_STARTED = ("unreadable", "unsupported", "bad_input")
+DECIDED = (Status.SOLVED, Status.IMPOSSIBLE)
+NOT_STARTED = (Status.UNREADABLE, Status.UNSUPPORTED, Status.BAD_INPUT)
 VIRTUAL_BEST = "virtual best"
 HEADINGS = ("encoding / solver", "solved", "PAR-2 (s)", "median (s)", "answer", "variables", "constraints", "others")
 METHOD = (
@@ -19,6 +22,7 @@ METHOD = (
     " A proved impossibility counts as solved. Median time and answer size are over the solved runs,"
     " formula sizes over all. The virtual best takes the quickest run on each instance and seed."
 )
+_ENDLESS = 1e9  # seconds; a longer limit would overflow the sums and the axes
 
 
 class Standing(NamedTuple):
@@ -52,13 +56,12 @@ class Standing(NamedTuple):
         ]
 
 
-def pair(row: Row) -> str:
-    return printable(f"{row['encoding']} / {row['solver']}")
+def variant(row: Row) -> str:
+    return printable(f"{row['encoding']} / {row['solver']} {row['settings']}".rstrip())
 
 
-def printable(text: object) -> str:
-    """A file's name may hold control characters, which a terminal would obey."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))
+def contest(row: Row) -> tuple[str, int]:
+    return row["instance"], row["seed"]
 
 
 def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
@@ -70,38 +73,54 @@ def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Ro
 
 def standings(results: Results) -> list[Standing]:
     """Best first, and then the virtual best. A file that could not be read counts against nobody."""
-    limit = results.settings["time_limit"]
-    readable = [row for row in results.rows if row["status"] != "unreadable"]
-    ranked = [Standing(name, rows, limit) for name, rows in grouped(readable, pair).items()]
+    limit = min(results.settings["time_limit"], _ENDLESS)
+    readable = [row for row in _under_one_limit(results) if row["status"] != Status.UNREADABLE]
+    ranked = [Standing(name, rows, limit) for name, rows in grouped(readable, variant).items()]
     ranked.sort(key=lambda standing: standing.par2)
-    contests = grouped(readable, lambda row: (row["instance"], row["seed"])).values()
-    winners = [min(rows, key=ranked[0].penalised) for rows in contests]
+    winners = [min(rows, key=ranked[0].penalised) for rows in grouped(readable, contest).values()]
     return [*ranked, Standing(VIRTUAL_BEST, winners, limit)] if ranked else []
+
+
+def leading(ranked: Sequence[Standing], most: int) -> list[Standing]:
+    """The best so many, and the virtual best."""
+    return [*ranked[:-1][:most], *ranked[-1:]]
 
 
 def problems(results: Results) -> Iterator[str]:
     """Wrong answers, and runs whose claims contradict another's checked answer."""
+    puzzle = models.load(results.settings["puzzle"])
+    # The answer that says "impossible" has a size too, but contradicts no bound.
+    no_answer = None if puzzle.no_answer is None else puzzle.size(puzzle.no_answer)
     for name, rows in grouped(results.rows, lambda row: printable(row["instance"])).items():
+        answered = (row for row in rows if row["status"] == Status.SOLVED and row["size"] != no_answer)
+        best = min(answered, key=lambda row: row["size"], default=None)
         for row in rows:
-            if row["status"] == "wrong":
-                yield f"WRONG ANSWER on {name} by {pair(row)}, seed {row['seed']}: {printable(row['message'])}"
-        best = min((row for row in rows if row["status"] == "solved"), key=lambda row: row["size"], default=None)
-        for row in rows:
-            if (
-                best
-                and row["status"] != "wrong"
-                and (row["status"] == "impossible" or row["lower_bound"] > best["size"])
-            ):
-                claim = "there is no answer" if row["status"] == "impossible" else f"none is under {row['lower_bound']}"
-                found = f"{pair(best)} found one of size {best['size']}"
-                yield f"DISAGREEMENT on {name}: {pair(row)}, seed {row['seed']}, claims that {claim}, but {found}"
+            is_denial = row["status"] == Status.IMPOSSIBLE
+            if row["status"] == Status.WRONG:
+                yield f"WRONG ANSWER on {name} by {variant(row)}, seed {row['seed']}: {printable(row['message'])}"
+            elif best and (is_denial or row["lower_bound"] > best["size"]):
+                claim = "there is no answer" if is_denial else f"none is under {row['lower_bound']}"
+                found = f"{variant(best)} found one of size {best['size']}"
+                yield f"DISAGREEMENT on {name}: {variant(row)}, seed {row['seed']}, claims that {claim}, but {found}"
 
 
 def mishaps(results: Results) -> list[str]:
     """Why some runs crashed or never started, each reason once."""
     reasons = (
-        f"{printable(row['instance']) if row['status'] == 'unreadable' else pair(row)}: {printable(row['message'])}"
+        printable(f"{row['instance'] if row['status'] == Status.UNREADABLE else variant(row)}: {row['message']}")
         for row in results.rows
-        if row["status"] in ("crashed", *NOT_STARTED)
+        if row["status"] in (Status.CRASHED, *NOT_STARTED)
     )
     return list(dict.fromkeys(reasons))
+
+
+def at_most(most: int, lines: Sequence[str]) -> list[str]:
+    return [*lines[:most], *[f"and {len(lines) - most:,} more"] * (len(lines) > most)]
+
+
+def _under_one_limit(results: Results) -> Iterator[Row]:
+    """In joined results, a run that took longer than the shortest limit would have been stopped by it."""
+    limit = results.settings["time_limit"]
+    for row, part in results.rows_with_parts():
+        is_late = part["time_limit"] > limit and row["seconds"] > limit and row["status"] in DECIDED
+        yield row | {"status": Status.TIMEOUT, "size": None} if is_late else row

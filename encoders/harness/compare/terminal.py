@@ -1,6 +1,7 @@
-"""A comparison in the terminal: a progress bar, then the summary."""
+"""A comparison in the terminal: the summary, and what must not be."""
 
 import sys
+from collections.abc import Sequence
 from io import StringIO
 
 from rich import box
@@ -8,23 +9,29 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from .store import Results
-from .summary import HEADINGS, VIRTUAL_BEST, standings
+from .summary import HEADINGS, VIRTUAL_BEST, Standing, at_most, leading
 
 _PIPE_WIDTH = 200
+_MOST_LINES = 1_000
 
 
-def summary(results: Results, problems: list[str]) -> str:
+def summary(ranked: Sequence[Standing], caveats: Sequence[str], problems: Sequence[str]) -> str:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for heading in HEADINGS:
         table.add_column(
             heading, justify="left" if heading in (HEADINGS[0], HEADINGS[-1]) else "right", overflow="fold"
         )
-    for standing in standings(results):
+    for standing in leading(ranked, _MOST_LINES):
         table.add_row(*map(Text, standing.cells()), style="italic" if standing.name == VIRTUAL_BEST else None)
-    printed, on_screen = StringIO(), sys.stdout.isatty()
-    console = Console(file=printed, force_terminal=on_screen, width=None if on_screen else _PIPE_WIDTH)
+    printed, on_screen = StringIO(), bool(sys.stdout and sys.stdout.isatty())
+    console = Console(
+        file=printed, force_terminal=on_screen, width=None if on_screen else _PIPE_WIDTH, force_jupyter=False
+    )
     console.print(table)
-    for problem in problems:
+    if len(ranked) - 1 > _MOST_LINES:
+        console.print(f"These are the best {_MOST_LINES:,} of {len(ranked) - 1:,} variants.", highlight=False)
+    for caveat in caveats:
+        console.print(Text(caveat, style="bold"), soft_wrap=True)
+    for problem in at_most(_MOST_LINES, problems):
         console.print(Text(problem, style="bold reverse red"), soft_wrap=True)
     return printed.getvalue()

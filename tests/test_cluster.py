@@ -1,0 +1,35 @@
+import os
+import signal
+
+import pytest
+from distributed import Client, LocalCluster
+
+from puzzlesat import compare, generate
+from puzzlesat.encoders.pyramid import binary
+from support import EXAMPLES, cli, started
+
+WORDS = ["compare", "pyramid", EXAMPLES / "pyramid.in", "--encoding=binary", "-o", "r.json", "--cluster"]
+
+
+def cluster_of(workers):
+    return LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+
+
+@pytest.mark.parametrize(("ending", "code", "complaint"), [("Ctrl-C", 130, ""), ("loss", 5, "was lost")])
+def test_a_cluster_with_no_worker_says_so_and_ends_without_a_traceback(ending, code, complaint):
+    with cluster_of(0) as cluster, started(*WORDS, cluster.scheduler_address) as process:
+        assert "has no worker" in process.stderr.readline()
+        process.send_signal(signal.SIGINT) if ending == "Ctrl-C" else cluster.close()
+        said = process.communicate(timeout=100)[1]
+    assert process.returncode == code and complaint in said and said.count("\n") == bool(complaint), said
+    assert not os.listdir()
+
+
+def test_a_cluster_runs_functions_but_refuses_a_worker_with_another_release():
+    with cluster_of(1) as cluster, Client(cluster) as client:
+        encodings = [lambda pyramid, ask: binary.solve(pyramid, ask), lambda pyramid, ask: "x"]
+        found = compare("pyramid", generate("pyramid", depth=2), encodings=encodings, cluster=client)
+        assert {row["encoding"]: row["status"] for row in found.rows} == {"<lambda>": "solved", "<lambda> #2": "wrong"}
+        client.run(lambda: setattr(__import__("puzzlesat"), "__version__", "0.9"))
+        done = cli(*WORDS, cluster.scheduler_address)
+    assert done.returncode == 2 and "another release" in done.stderr and not os.listdir()
