@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import pty
 import signal
 from pathlib import Path
 
@@ -195,3 +196,14 @@ def test_standard_error_that_cannot_be_written_changes_nothing():
     words = ["compare", "pyramid", cases(1), "--encoding=binary", "--solver=minisat22", "--solver=cmd:false"]
     with open("/dev/full", "w") as full, started(*words, "-o", "r.json", "--figures=f", stderr=full) as process:
         assert "virtual best" in process.communicate(timeout=100)[0] and process.returncode == 0
+
+
+def test_a_terminal_that_goes_away_changes_nothing():
+    screen, terminal = pty.openpty()
+    words = ["compare", "pyramid", cases(1, 2), "--encoding", gated(), "--time-limit=100", "-o", "r.json"]
+    with started(*words, stderr=terminal, env=os.environ | {"TERM": "xterm"}) as process:
+        stored(1)
+        os.close(screen)
+        os.close(terminal)
+        write("open", "")
+        assert "2/2" in process.communicate(timeout=100)[0] and process.returncode == 0
