@@ -1,0 +1,16 @@
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+from support import EXAMPLES
+
+
+def test_the_study_runs_from_start_to_end():
+    notebook = nbformat.read(EXAMPLES / "one_cycle.ipynb", as_version=4)
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+    NotebookClient(notebook, timeout=300).execute()
+    shown = str([cell.get("outputs") for cell in notebook.cells])
+    assert "the quicker lowering is" in shown and "lazy_cuts / cadical195" in shown and "image/svg+xml" in shown
+    assert "WRONG" not in shown and "crashed" not in shown
+    assert Path("figures/scaling.pdf").read_bytes().startswith(b"%PDF")
