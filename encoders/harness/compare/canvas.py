@@ -41,7 +41,7 @@ _STYLE = {
     "legend.frameon": False,
     "legend.handlelength": 3.2,
 }
-_MOST_LINES = 3  # of one name
+_MOST_LINES = 5  # of one name
 
 
 class Medium(NamedTuple):
@@ -80,11 +80,13 @@ class Canvas:
         self._legend[self.axes.plot(across, up, **look)[0]] = self.label(name)
 
     def label(self, name: str, share: float = 1) -> str:
-        """Fit for this `share` of the width. A very long name loses its middle, since variants differ at the ends."""
+        """Fit for this `share` of the width. A long path is cut first, since any setting may be what differs."""
         if self._medium is COLUMN:  # a browser has other fonts to fall back on
             font = font_manager.get_font(font_manager.findfont(_FONT))
             name = "".join(char if font.get_char_index(ord(char)) else ascii(char)[1:-1] for char in name)
-        lines = wrap(name, int(self._medium.letters * share), break_on_hyphens=False)
+        width, (path, *rest) = int(self._medium.letters * share), name.split(" ")
+        path = path if len(path) <= width else f"{path[:8]}...{path[11 - width :]}"
+        lines = wrap(" ".join([path, *rest]), width, break_on_hyphens=False)
         return "\n".join(lines if len(lines) <= _MOST_LINES else [f"{lines[0]}...", *lines[1 - _MOST_LINES :]])
 
     def saved(self, aspect: float) -> bytes:

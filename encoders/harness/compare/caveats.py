@@ -26,7 +26,7 @@ def _found(results: Results, ranked: Sequence[Standing]) -> Iterator[str]:
     if versions := _several(row["versions"] for row in results.rows):
         yield f"the runs were made with different versions ({versions})"
     if limits := _several(f"{part['time_limit']:g} s" for part in parts):
-        yield f"the time limits differ ({limits}); each run is scored as if it had had {settings['time_limit']:g} s"
+        yield f"the time limits differ ({limits}); every run is scored under that of {settings['time_limit']:g} s"
     if limits := _several(f"{part['memory_limit']:g} MB" if part["memory_limit"] else "none" for part in parts):
         yield f"the memory limits differ ({limits})"
     yield from settings.get("remarks", [])
