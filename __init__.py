@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from .models.tris.rules import Tiling
     from .models.xiangqi.rules import Move, Plan
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 __all__ = [
     "Ask",

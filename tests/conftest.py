@@ -1,7 +1,18 @@
+import atexit
+import os
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import pytest
 from hypothesis import settings
 
-from support import program
+# The checkout's root is the package. A link of that name puts it ahead of any installed copy, in child processes too.
+links = TemporaryDirectory()
+atexit.register(links.cleanup)
+Path(links.name, "puzzlesat").symlink_to(Path(__file__).resolve().parent.parent)
+sys.path.insert(0, links.name)
+os.environ["PYTHONPATH"] = links.name
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
@@ -16,6 +27,8 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 def page():
     """A page in headless Chromium. The test fails if a script does, or if anything is fetched."""
     from playwright.sync_api import sync_playwright
+
+    from support import program
 
     chromium, faults = program("chromium"), []
     with sync_playwright() as playwright:

@@ -97,6 +97,12 @@ def result_for(formula):
         return f"c a comment\ns SATISFIABLE\nv {' '.join(str(x) for x in solver.get_model() if x > 0)}\nv 0\n"
 
 
+def shadowing(module):
+    """An environment in which that module cannot be imported."""
+    write(f"{module}.py", "raise ImportError('broken')")
+    return os.environ | {"PYTHONPATH": os.pathsep.join([os.getcwd(), os.environ["PYTHONPATH"]])}
+
+
 def script(source):
     """An outside solver, written in Python."""
     return f"cmd:{shlex.quote(sys.executable)} {write('solver.py', source)}"

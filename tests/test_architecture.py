@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -49,6 +50,10 @@ def test_nothing_outside_a_puzzles_folder_names_it():
 @pytest.mark.parametrize(("module", "file"), [("cp_model_helper", "cpsat.py"), ("pysolvers", "minisat.py")])
 def test_one_file_touches_each_internal_module(module, file):
     assert [path.name for path in SOURCES if any(module in name for name in imported(path))] == [file]
+
+
+def test_the_tests_run_the_checkout():
+    assert Path(puzzlesat.__file__).resolve().parent == ROOT.resolve()
 
 
 def test_every_package_ships():

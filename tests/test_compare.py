@@ -11,7 +11,7 @@ import pytest
 from puzzlesat import generate
 from puzzlesat.encoders.harness.compare import store
 from puzzlesat.encoders.harness.compare.summary import standings
-from support import EXAMPLES, alive, cli, eventually, example, started, write
+from support import EXAMPLES, alive, cli, eventually, example, shadowing, started, write
 
 # Each run waits for a file, so that a test decides when it ends.
 GATED = """
@@ -47,7 +47,7 @@ def stored(count):
 def test_with_no_options_every_encoding_runs_on_its_own_solver():
     done = cli("compare", "pyramid", cases(2, 3))
     found = rows("compare-pyramid.results.json")
-    assert done.returncode == 0 and "virtual best" in done.stdout and len(found) == 8
+    assert done.returncode == 0 and "virtual best" in done.stdout and len(found) == 10
     assert {row["solver"] for row in found} == {"minisat22", "cadical195", "cpsat"}
     for row in found:
         assert row["status"] == "solved" and row["size"] == row["solver_calls"] - 1
@@ -145,9 +145,8 @@ def test_other_files_are_not_taken_for_results(text):
     ("module", "option", "extra"),
     [("matplotlib", "--report=r.html", "plot"), ("distributed", "--cluster=x", "cluster")],
 )
-def test_a_missing_extra_gets_its_command(module, option, extra, tmp_path):
-    write(f"{module}.py", "raise ImportError")
-    done = cli("compare", "pyramid", cases(1), option, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+def test_a_missing_extra_gets_its_command(module, option, extra):
+    done = cli("compare", "pyramid", cases(1), option, env=shadowing(module))
     assert done.returncode == 2 and f'pip install ".[{extra}]"' in done.stderr
 
 

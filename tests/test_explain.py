@@ -65,9 +65,7 @@ def test_a_rule_that_says_too_much_is_the_suspect_and_the_conflict_is_minimal():
 
     def status(without):
         try:
-            return solve(
-                "pyramid", REPAINTED, encoding="mine.py", bound=2, settings={"without": without}
-            ).status
+            return solve("pyramid", REPAINTED, encoding="mine.py", bound=2, settings={"without": without}).status
         except PuzzlesatError as error:
             return error.result.status
 

@@ -112,16 +112,20 @@ def test_the_command_names_the_users_file_and_line():
     assert done.returncode == 2 and "mine.py, line 4: 99 is" in done.stderr and "mine.py, line 5: 0 is" in done.stderr
 
 
-TRIVIAL = {
-    True: "at_most(0, [], W); exactly(0, [], W); at_most(5, [x], W); linear([], when=W); linear([(0, n)], 0, 0, W)",
-    False: "at_most(-1, [], W); exactly(2, [x], W); linear([], low=1, when=W); linear([(1, n)], 3, 2, W); equation([(1, x), (-1, x)], 1, W)",
-}
+ALWAYS = [
+    "at_most(0, [], W)",
+    "exactly(0, [], W)",
+    "at_most(5, [x], W)",
+    "linear([], when=W)",
+    "linear([(0, n)], 0, 0, W)",
+]
+NEVER = ["at_most(-1, [], W)", "exactly(2, [x], W)", "linear([], low=1, when=W)", "linear([(1, n)], 3, 2, W)"]
 
 
-@pytest.mark.parametrize(("call", "holds"), [(call, holds) for holds in TRIVIAL for call in TRIVIAL[holds].split("; ")])
-def test_a_trivial_constraint_means_the_same_on_every_solver_and_in_every_format(call, holds):
+@pytest.mark.parametrize("call", [*ALWAYS, *NEVER, "equation([(1, x), (-1, x)], 1, W)"])
+def test_a_trivial_constraint_means_the_same_on_every_solver_and_in_every_format(call):
     for when, switch in (("None", "y"), ("y", "y"), ("y", "-y")):
-        source, satisfiable = f"f.{call.replace('W', when)}; f.clause({switch})", holds or switch == "-y"
+        source, satisfiable = f"f.{call.replace('W', when)}; f.clause({switch})", call in ALWAYS or switch == "-y"
         for solver in ("cpsat", "minisat22", "cadical195"):
             assert (run(f"{source}; found = ask(f)", solver)["found"] is not None) == satisfiable
 

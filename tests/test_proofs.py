@@ -4,7 +4,6 @@ import os
 import shutil
 from pathlib import Path
 
-import drup
 import pytest
 from pysat.formula import CNF
 from pysat.solvers import Solver
@@ -36,6 +35,7 @@ def refutes(formula, proof):
 
 def drup_accepts(formula, proof):
     """A verified checker, but too slow for any but the smallest proofs."""
+    drup = pytest.importorskip("drup")
     bare = "".join(line for line in formula.splitlines(keepends=True) if not line.startswith("c"))
     return drup.check_proof_from_strings(bare, proof).outcome == drup.Outcome.VALID
 

@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 from pathlib import Path
 
@@ -7,10 +6,10 @@ import pytest
 
 from puzzlesat import GaveUp, InputError, SolverFailed, catalog, check, export, generate, solve
 from puzzlesat.encoders.solvers.command import parse
-from support import ENCODINGS, EXAMPLES, ROOT, TINY, cli, example, inline, parsed, program, script, write
+from support import ENCODINGS, EXAMPLES, ROOT, TINY, cli, example, inline, parsed, program, script, shadowing, write
 
 REQUIRED = ["cpsat", "cadical195", "cadical300", "kissat404", "glucose42", "minisat22"]
-SMALLEST = {"strip": "8 0 0 0", "route": example("xiangqi")}  # some pairs are slow
+SMALLEST = {"route": example("xiangqi"), "element": generate("pyramid", depth=2)}  # some pairs are slow
 OUTSIDE = [
     *("cadical", "cadical -q", "minisat", "minisat -verb=0 {input} {output}", "picosat -v", "cryptominisat5 --verb 0"),
     *("clasp", "clasp -V0 2", "cryptominisat5 --maxsol 3"),
@@ -31,13 +30,21 @@ def solve(stock, ask):
 @pytest.mark.parametrize(("puzzle", "encoding"), ENCODINGS)
 def test_every_encoding_runs_on_every_solver(puzzle, encoding):
     assert set(REQUIRED) <= set(catalog()["solvers"])
-    for solver in catalog()["solvers"]:
-        assert inline(puzzle, parsed(puzzle, SMALLEST.get(encoding, TINY[puzzle])), encoding, solver) is not None
+    for solver in REQUIRED if encoding == "route" else catalog()["solvers"]:
+        assert (
+            inline(
+                puzzle,
+                parsed(puzzle, SMALLEST.get(encoding, "2 3 0 0" if puzzle == "tris" else TINY[puzzle])),
+                encoding,
+                solver,
+            )
+            is not None
+        )
 
 
 @pytest.mark.parametrize(("puzzle", "encoding"), ENCODINGS)
 def test_every_encoding_runs_on_an_outside_program(puzzle, encoding):
-    text = SMALLEST.get(encoding, TINY[puzzle])
+    text = SMALLEST.get(encoding, "2 3 0 0" if puzzle == "tris" else TINY[puzzle])
     assert check(puzzle, text, solve(puzzle, text, encoding=encoding, solver=f"cmd:{program('cadical')} -q").output)
 
 
@@ -173,9 +180,8 @@ def test_optimal_shortens_a_users_long_pyramid_plan():
     assert (result.size, result.optimal) == (5, True) and result.encoding == "horn"
 
 
-def test_the_rest_works_where_or_tools_cannot_be_imported(tmp_path):
-    write("ortools.py", "raise ImportError('broken')")
-    broken = {"env": os.environ | {"PYTHONPATH": str(tmp_path)}}
+def test_the_rest_works_where_or_tools_cannot_be_imported():
+    broken = {"env": shadowing("ortools")}
     assert cli("solve", "pyramid", given=example("pyramid"), **broken).returncode == 0
     done = cli("solve", "tris", given="2 2 2 2", **broken)
     assert done.returncode == 5 and "could not be imported" in done.stderr

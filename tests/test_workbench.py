@@ -15,7 +15,14 @@ import puzzlesat
 from puzzlesat import Formula, GaveUp, InputError, SolverFailed, check, decode, explain, export, generate, show, solve
 from support import COMMAND, EXAMPLES, ROOT, TINY, cli, example, result_for, write
 
-ASKS_FIRST = "import os\nfrom puzzlesat import Formula\ndef solve(pyramid, ask):\n    f = Formula()\n    f.clause(f.boolean('mine'))\n    ask(f)\n    "
+ASKS_FIRST = """
+import os
+from puzzlesat import Formula
+def solve(pyramid, ask):
+    f = Formula()
+    f.clause(f.boolean("mine"))
+    ask(f)
+    """
 
 
 @pytest.mark.parametrize(("puzzle", "name"), [("tris", "tris"), ("pyramid", "my"), ("xiangqi", "xiangqi")])

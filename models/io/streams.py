@@ -11,7 +11,7 @@ _OUTPUT, _ERROR = 1, 2
 
 
 class Unfailing(TextIOWrapper):
-    """Standard error for an encoding's own `print`, which must not fail either."""
+    """Standard error as a file, for an encoding's own `print` and for a progress bar."""
 
     def __init__(self) -> None:
         super().__init__(os.fdopen(_ERROR, "wb", buffering=0, closefd=False), errors="replace", write_through=True)

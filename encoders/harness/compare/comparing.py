@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import Any
 
 from ....models.errors import InputError, counted, require_type
@@ -124,18 +124,14 @@ def _run(plan: Plan, pool: pools.Pool, so_far: Results, outputs: Outputs, notify
     if outputs.csv and not files.is_stream(outputs.csv):
         keepers.append(GrowingSheet(outputs.csv, so_far))
     rows, done = list(so_far.rows), {row["run"] for row in so_far.rows}
-    bar = ExitStack()
-    advance = bar.enter_context(progress_bar(plan.size, len(done)))
     try:
-        for row in pool.rows(trial for trial in plan.trials() if trial.number not in done):
-            for keeper in keepers:
-                keeper.add(row)
-            rows.append(row)
-            with suppress(OSError):  # the terminal may be gone
+        with progress_bar(plan.size, len(done)) as advance:
+            for row in pool.rows(trial for trial in plan.trials() if trial.number not in done):
+                for keeper in keepers:
+                    keeper.add(row)
+                rows.append(row)
                 advance()
     finally:
-        with suppress(OSError):
-            bar.close()
         results = so_far._replace(rows=settled(rows))
         for keeper in keepers if len(rows) > len(so_far.rows) else ():
             keeper.finish(results)

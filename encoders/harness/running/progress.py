@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from time import perf_counter
 
 from ....models.errors import printable
+from ....models.io import streams
 from ....models.io.reading import Notify
 from .result import Progress, Result
 
@@ -50,7 +51,7 @@ def progress_bar(total: int, done: int = 0, unit: str = "runs") -> Iterator[Call
     from rich.console import Console
 
     columns = (unit, progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
-    console = Console(file=sys.stderr)
+    console = Console(file=streams.Unfailing())  # the terminal may go away
     bar = progress.Progress(*columns, console=console, transient=True, auto_refresh=False, redirect_stdout=False)
     with bar:
         task = bar.add_task(unit, total=total, completed=done)
