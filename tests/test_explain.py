@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from puzzlesat import Formula, PuzzlesatError, check, explain, generate, solve
+from puzzlesat import Formula, PuzzlesatError, Tiling, check, explain, generate, solve
 from puzzlesat.encoders.harness.encoding import package
 from support import EXAMPLES, TINY, cli, example, write
 
@@ -78,6 +78,10 @@ def test_a_wrong_answer_is_kept_and_drawn():
     solved, explained = json.loads(cli("solve", *words, "--json").stdout), cli("explain", *words)
     assert solved["output"] is None and not check("pyramid", example("pyramid"), solved["rejected"])
     assert explained.returncode == 0 and "does not match" in explained.stdout and "!" in explained.stdout
+
+
+def test_an_empty_tiling_is_a_wrong_answer_and_no_crash():
+    assert explain("tris", "8 0 0 0", encoding=lambda stock, ask: Tiling.of([])).finding == "wrong"
 
 
 def test_a_plan_that_is_not_shortest_is_wrong():

@@ -76,6 +76,7 @@ def test_a_mistake_is_refused_at_its_own_line(source):
         ("f.extend(iter(c) for c in [[x], [-x, y]]); f.equation(iter([iter((1, n))]), 7)", {"x": 1, "y": 1, "n": 7}),
         ("reused = [x]; f.extend([reused]); reused[0] = -x", {"x": 1}),
         ("f.exactly(2, dict.fromkeys([x, y]))", {"x": 1, "y": 1}),
+        ("f.clause(x, f.boolean(('tuple', 1))); f.clause(x); ask(f, branch_on=None, cubes=None)", {"x": 1}),
         ("f.exactly(18, [n, m])", {"n": 9, "m": 9}),
     ],
 )

@@ -10,6 +10,8 @@ from ...models.io import files
 from ...models.io.folders import instance_files
 from ...models.io.reading import Notify
 from .. import solvers
+from ..solvers.formula import Formula
+from ..solvers.question import Question
 from .encoding import loaded
 from .running.job import Job
 from .running.progress import progress_bar
@@ -54,10 +56,11 @@ def _about(path: str, notify: Notify, note: str) -> None:
 
 
 def _import_once(job: Job) -> None:
-    """Each run is a fork of this process, and would else import the solver anew."""
+    """Each run is a fork of this process, and would else import the solver and set it up anew."""
     solver = job.solver
     if not job.encoding.is_users:
         with loaded(job.puzzle, job.encoding) as encoding:
             solver = solver or encoding.solver
     with suppress(PuzzlesatError):  # the runs will say so
-        solvers.connect(solver or solvers.CPSAT)
+        if not (name := solver or solvers.CPSAT).startswith(solvers.COMMAND):
+            solvers.connect(name)(Question(Formula()))

@@ -22,7 +22,9 @@ def result_html(result: Result) -> str:
         "seconds": f"{result.build_seconds + result.solve_seconds:.3f}",
     }
     remark = preformatted(result.message) if result.message else ""
-    picture = answer_html(result.puzzle, result.instance, result.rejected or result.output)
+    lines = (result.output or "").splitlines()
+    is_a_list = len(lines) > 1 and all(len(line) == result.size for line in lines)  # as `all_plans` gives
+    picture = answer_html(result.puzzle, result.instance, lines[0] if is_a_list else result.rejected or result.output)
     return html_table(figures, [figures.values()]) + remark + picture
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from .assignment import Assignment, Key
 from .constraints import Clause, Terms
@@ -24,10 +24,10 @@ class Trusting:
     def made(self, variables: range) -> Iterable[int]:
         return variables
 
-    def keys(self, name: str, keys: Iterable[Key]) -> list[Key]:
-        return list(dict.fromkeys(keys))
+    def keys(self, name: str, keys: Iterable[Key]) -> Sequence[Key]:
+        return cast(Sequence[Key], keys) if isinstance(keys, range) else list(dict.fromkeys(keys))
 
-    def rule(self, sentence: str, id: str | None, kind: str) -> None:
+    def rule(self, id: str | None, kind: str) -> None:
         pass
 
     def number(self, number: int, meaning: str) -> int:

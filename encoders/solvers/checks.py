@@ -51,7 +51,7 @@ class Checking(Trusting):
         return map(self._tag, variables)
 
     def keys(self, name: str, keys: Iterable[Key]) -> list[Key]:
-        if not isinstance(name, str) or not name.strip():
+        if isinstance(name, Iterable) and not isinstance(name, str | tuple):
             raise refusal(f"a family of variables needs a name first, not {_shown(name)}")
         if not isinstance(keys, Iterable):
             raise refusal(f"the keys of {name} must be a collection, such as range(9), not {_shown(keys)}")
@@ -61,9 +61,7 @@ class Checking(Trusting):
             raise refusal(f"{name} takes the formula past the limit of {MOST_VARIABLES:,} variables")
         return list(dict.fromkeys(listed))
 
-    def rule(self, sentence: str, id: str | None, kind: str) -> None:
-        if not isinstance(sentence, str):
-            raise refusal(f"a rule is named by a sentence, not by {_shown(sentence)}")
+    def rule(self, id: str | None, kind: str) -> None:
         if id is not None and not (isinstance(id, str) and id.split() == [id] and set(id).isdisjoint("+,")):
             raise refusal(f"a rule's id is one word with no + or comma in it, not {_shown(id)}")
         if kind not in list(Kind):
@@ -116,11 +114,11 @@ class Checking(Trusting):
         if not isinstance(question.tripwires, Mapping):
             raise refusal(f"tripwires is a dictionary {{variable: literals}}, not {_shown(question.tripwires)}")
         return question._replace(
-            assume=self.literals(question.assume),
+            assume=self.literals(_or_none(question.assume)),
             bound=None if question.bound is None else self.number(question.bound, "the bound"),
             budget=None if question.budget is None else self.size(question.budget, "the budget"),
-            branch_on=self.literals(question.branch_on),
-            cubes=[self.literals(cube) for cube in _items(question.cubes, "cubes")],
+            branch_on=self.literals(_or_none(question.branch_on)),
+            cubes=[self.literals(cube) for cube in _items(_or_none(question.cubes), "cubes")],
             tripwires={self.literal(wire): self.literals(moves) for wire, moves in question.tripwires.items()},
         )
 
@@ -242,6 +240,10 @@ def _items(collection: Any, wanted: str, ordered: bool = False) -> Iterable[Any]
     elif ordered and isinstance(collection, Set):
         raise refusal(f"{wanted} are wanted in order, which a set lacks")
     return collection
+
+
+def _or_none(collection: Any) -> Any:
+    return () if collection is None else collection
 
 
 def _made_by_a_formula(item: object) -> bool:

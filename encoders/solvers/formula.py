@@ -106,10 +106,10 @@ class Formula:
     @contextmanager
     def rule(self, name: str, *, id: str | None = None, kind: str = Kind.PUZZLE) -> Iterator[None]:
         """Names the constraints stated inside it. `kind` is "puzzle", "implied" or "symmetry"."""
-        self._read.rule(name, id, kind)
-        if name not in self.rules:
-            self.rules[name] = Rule(name, id or self._unused_id(id_from(name)), Kind(kind))
-        outer = self._enter(self.rules[name])
+        self._read.rule(id, kind)
+        if (sentence := str(name)) not in self.rules:
+            self.rules[sentence] = Rule(sentence, id or self._unused_id(id_from(sentence)), Kind(kind))
+        outer = self._enter(self.rules[sentence])
         try:
             yield
         finally:

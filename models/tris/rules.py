@@ -66,7 +66,7 @@ class Tiling(NamedTuple):
     def of(cls, pieces: Iterable[Sequence[Cell]]) -> "Tiling":
         """Numbers the pieces, and crops the matrix to them."""
         laid = {cell: number for number, piece in enumerate(pieces, 1) for cell in piece}
-        rows, columns = (range(min(axis), max(axis) + 1) for axis in zip(*laid, strict=True))
+        rows, columns = (range(min(axis), max(axis) + 1) for axis in zip(*laid or [(0, 0)], strict=True))
         return cls([[laid.get((row, column), 0) for column in columns] for row in rows])
 
 

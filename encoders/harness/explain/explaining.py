@@ -98,8 +98,8 @@ class _Inquiry:
             known = "" if self._known_size is None else f", though one exists: {describe(self._known_size)}"
             remark = ", and rightly so" if self._answer_exists() is False else known
             return Finding.NOTHING, f"{name} finds no answer{remark}." + f" It ends with: {message}" * bool(message)
-        if ending in (Status.TIMEOUT, Status.MEMOUT):
-            return Finding.UNFINISHED, f"{name} made no mistake that shows, but it did not finish: {message}"
+        if result.status in (Status.TIMEOUT, Status.MEMOUT):
+            return Finding.UNFINISHED, f"{name} made no mistake that shows, but it did not finish: {result.message}"
         return Finding.FAILED, message
 
     def _fault(self, result: Result) -> str:

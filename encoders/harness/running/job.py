@@ -53,12 +53,9 @@ class Job(NamedTuple):
         return job._replace(instance=read_instance(models.load(puzzle), instance, notify))
 
     @property
-    def uses_outside_solver(self) -> bool:
-        return (self.solver or "").startswith(solvers.COMMAND)
-
-    @property
     def runs_users_code(self) -> bool:
-        return self.uses_outside_solver or self.encoding.is_users
+        """Which may start programs, and leave them running."""
+        return (self.solver or "").startswith(solvers.COMMAND) or self.encoding.is_users
 
     def validated(self) -> "Job":
         """With its numbers and settings in their plain forms."""

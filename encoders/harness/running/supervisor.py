@@ -32,7 +32,7 @@ def run(
     """The result's status tells what the job did, Ctrl-C included. Only a job that runs in this process raises."""
     require_type(progress, "progress", "a function", Callable, type(None))  # type: ignore[arg-type]
     watch = _Watch(job, tap, notify, cancel)
-    with scratch_folder() if job.uses_outside_solver else nullcontext() as scratch:
+    with scratch_folder() if job.runs_users_code else nullcontext() as scratch:
         if job.in_process:
             work(job, tap, scratch, watch.hear)
         else:
@@ -131,6 +131,6 @@ class _Watch:
         import psutil
 
         with suppress(psutil.Error):
-            is_alone = not self._job.uses_outside_solver and self._job.workers == 1
+            is_alone = not self._job.runs_users_code and self._job.workers == 1
             processes = [psutil.Process(child.pid)] if is_alone else family(child.pid)
             self._peak = max(self._peak, sum(process.memory_info().rss for process in processes) / MEGABYTE)

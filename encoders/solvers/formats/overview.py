@@ -40,7 +40,7 @@ class Share(NamedTuple):
 def groups(formula: Formula) -> list[Group]:
     by_name = defaultdict[str, list[Family]](list)
     for family in formula.families:
-        by_name[family.name].append(family)
+        by_name[str(family.name)].append(family)
     found = []
     for name, families in by_name.items():
         variables = [variable for family in families for variable in family.variables]

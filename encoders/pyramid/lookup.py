@@ -1,0 +1,130 @@
+"""Looking a layer up in a hashed pattern database, by unit propagation over Horn clauses.
+
+The looks of the key groups derive a bucket. Each filter group then rules out the looks that it does not have.
+If a filter rules out every look that the bucket holds, no colouring in the database matches, and `fail` follows.
+
+Variables, for radius k and group g: same and differ[k,g,i,j] compare two stickers; look[k,g,l] is a key's look;
+bucket[k,n,b] is a node of the trie over the first n keys; ruled_out[k,g,l] is a look that a filter lacks.
+"""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, combinations, compress, count, repeat
+from math import prod
+from operator import add, neg
+
+from ...models.pyramid.rules import COLOURS
+from ..solvers.constraints import Bulk, Clause
+from ..solvers.formula import Formula
+from .buckets import Group, looks
+
+Sticker = Sequence[int]  # its variable for each colour
+Facts = list[tuple[int, int]]  # those that make a look: for each, the variable that says it and the contrary one
+
+
+class Lookup:
+    def __init__(self, formula: Formula, layer: Sequence[Sticker], radius: int) -> None:
+        self._formula, self._layer, self._radius = formula, layer, radius
+        self.fail = formula.boolean("fail", at=radius, legend="radius")
+
+    def state(self, keys: Sequence[Group], filters: Sequence[Group], tables: Sequence[bytearray], unless: int) -> None:
+        """`tables` are those of buckets.py. Nothing is looked up while the literal `unless` holds."""
+        buckets = self._derive_bucket(keys, unless)
+        sentence = f"with {self._radius} moves left, it fails if a filter rules out every look in the database's bucket"
+        for table, ruled_out in zip(tables, self._rule_out_looks(filters, len(keys)), strict=True):
+            with self._formula.rule(sentence, id="pattern-table", kind="implied"):
+                self._formula.extend(_failures(self.fail, buckets, ruled_out, table))
+
+    def _derive_bucket(self, keys: Sequence[Group], unless: int) -> Sequence[int]:
+        """A trie, whose level n has a node for each combination of the first n keys' looks. Returns its leaves."""
+        formula, widths = self._formula, [len(looks(len(group))) for group in keys]
+        # The variables that are seldom true come first, since a solver first watches a clause's lowest ones.
+        levels = [
+            self._family("bucket", range(prod(widths[:level])), level, "keys read, their looks as one number")
+            for level in range(len(keys), 1, -1)
+        ]
+        nodes: Sequence[int] = ()
+        for number, group in enumerate(keys):
+            look = self._family("look", range(widths[number]), number, "group, look")
+            facts = self._compare([self._layer[position] for position in group], number)
+            with formula.rule("the looks of the key groups pick a bucket", id="pick-bucket", kind="implied"):
+                for seen, own in zip(look, facts, strict=True):
+                    formula.clause(seen, *([] if nodes else [unless]), *(-fact for fact, _ in own))
+                if nodes:
+                    formula.extend(_branches(nodes, look, levels[-1]))
+            nodes = levels.pop() if nodes else look
+        return nodes
+
+    def _rule_out_looks(self, filters: Sequence[Group], first_number: int) -> Iterator[Sequence[int]]:
+        """Each filter reads its stickers only after the one before it, whose conflict thus saves its work."""
+        formula, turn = self._formula, None
+        for number, group in enumerate(filters, first_number):
+            stickers = [self._layer[position] for position in group]
+            with formula.rule("a filter reads its stickers in its turn", id="filter-turns", kind="implied"):
+                facts = self._compare(self._copies(stickers, turn, number) if turn else stickers, number)
+                ruled_out = self._family("ruled_out", range(len(facts)), number, "group, look")
+                read, turn = self._family("stage", ("read", "passed"), number, "group, stage")
+                formula.extend([*((read, -fact) for fact in facts[0][-1]), (turn, -read)])
+            with formula.rule("a contrary fact rules a filter's look out", id="rule-out-looks", kind="implied"):
+                for out, own in zip(ruled_out, facts, strict=True):
+                    formula.extend([(out, -contrary) for _, contrary in own])
+            yield ruled_out
+
+    def _copies(self, stickers: Sequence[Sticker], turn: int, number: int) -> Sequence[Sticker]:
+        keys = [(place, colour) for place in range(len(stickers)) for colour in COLOURS]
+        copies = self._family("seen", keys, number, "group, sticker, colour")
+        self._formula.extend(zip(copies, repeat(-turn), map(neg, chain(*stickers))))
+        return by_sticker(copies)
+
+    def _compare(self, stickers: Sequence[Sticker], number: int) -> list[Facts]:
+        """Derives which stickers of a group have the same colour, and returns the facts of each look."""
+        pairs, legend = list(combinations(range(len(stickers)), 2)), "radius, group, sticker, other sticker"
+        differ, same = (
+            self._formula.booleans(n, pairs, (self._radius, number), legend=legend) for n in ("differ", "same")
+        )
+        with self._formula.rule("two stickers are the same colour, or differ", id="same-colour", kind="implied"):
+            self._formula.extend(
+                (same[i, j] if a == b else differ[i, j], -one, -two)
+                for i, j in pairs
+                for a, one in enumerate(stickers[i])
+                for b, two in enumerate(stickers[j])
+            )
+        return [
+            [
+                (same[i, j], differ[i, j]) if first[j] == i else (differ[i, j], same[i, j])
+                for i, j in pairs
+                if first[i] == i and first[j] in (i, j)
+            ]
+            for first in looks(len(stickers))
+        ]
+
+    def _family(self, name: str, keys: Iterable[object], number: int, legend: str) -> list[int]:
+        return list(self._formula.booleans(name, keys, (self._radius, number), legend=f"radius, {legend}").values())
+
+
+def by_sticker(variables: Sequence[int]) -> list[Sticker]:
+    return [variables[start : start + len(COLOURS)] for start in range(0, len(variables), len(COLOURS))]
+
+
+def _branches(parents: Sequence[int], look: Sequence[int], children: Sequence[int]) -> Bulk:
+    """A node and the next key's look imply the child."""
+    unseen = [-seen for seen in look]
+
+    def clauses() -> Iterator[Clause]:
+        each_parent = chain.from_iterable(repeat(-parent, len(look)) for parent in parents)
+        return zip(children, each_parent, chain.from_iterable(repeat(unseen)), strict=False)
+
+    return Bulk(len(children), clauses)
+
+
+def _failures(fail: int, buckets: Sequence[int], ruled_out: Sequence[int], table: bytearray) -> Bulk:
+    """A bucket, with each of its looks ruled out, implies `fail`."""
+    remains, width = [-out for out in ruled_out], len(ruled_out)
+    packed = zlib.compress(table, level=1)  # it is kept for as long as the formula is
+
+    def clauses() -> Iterator[Clause]:
+        flags = map(zlib.decompress(packed).__getitem__, map(slice, count(0, width), count(width, width)))
+        tails = map(tuple, map(compress, repeat(remains), flags))  # with no Python loop, for there are millions
+        return map(add, zip(repeat(fail), map(neg, buckets)), tails)
+
+    return Bulk(len(buckets), clauses)
