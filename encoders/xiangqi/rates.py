@@ -1,0 +1,31 @@
+"""Lemmas for relaxation.py: how fast a small crew can post guards.
+
+The last capture on a cell has some guards, as relaxation.py defines them. Its strain is their number less those
+that are `free`, and never under 0. A Rate says that the strain of any winning plan adds up to at most
+(its moves + `span`) / `cost`.
+
+Each follows from a lemma about a few moves. Call t moves "on pace" if their strain is at most t / cost. From any
+position just after a capture with some strain, there is a t of at most `span` such that
+
+- the next t moves are on pace, and the last of them has strain; or
+- the next t moves would be on pace even with one more move, of the greatest strain that the crew allows.
+
+The tests prove each lemma by bounded model checking, and the manual has the induction over the plan.
+"""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+
+class Rate(NamedTuple):
+    free: int  # guards
+    cost: Fraction  # moves for each unit of strain
+    span: int  # moves
+
+
+RATES = {  # by knights and rooks
+    (3, 0): [Rate(0, Fraction(1), 2)],
+    (2, 1): [Rate(0, Fraction(1), 2)],
+    (1, 2): [Rate(0, Fraction(1), 2), Rate(1, Fraction(5, 2), 4)],
+    (4, 0): [Rate(0, Fraction(2, 3), 4)],
+}

@@ -1,0 +1,178 @@
+"""The relaxation's bound is called proved, so its lemmas are proved here, and the whole is tried on real plans."""
+
+from fractions import Fraction
+from itertools import count, pairwise, product
+from math import floor
+from random import Random
+
+import pytest
+
+from puzzlesat import Ask
+from puzzlesat.encoders import solvers
+from puzzlesat.encoders.xiangqi import game, relaxation
+from puzzlesat.encoders.xiangqi.rates import RATES, Rate
+from puzzlesat.models.grid import rectangle
+from puzzlesat.models.xiangqi import rules
+from puzzlesat.models.xiangqi.rules import Board
+from support import inline
+from test_xiangqi import random_board
+
+SIDES = [(0, 1), (1, 0), (0, -1), (-1, 0)]
+LEAPS = [(down, right) for down, right in product(range(-2, 3), repeat=2) if abs(down * right) == 2]
+
+
+def resize(monkeypatch, rows, columns):
+    """Puts the game's formula and the relaxation on a board of another size, and returns its cells."""
+    cells = rectangle(rows, columns)
+    beside, jumps = (
+        {(x, y): [(x + a, y + b) for a, b in steps if x + a in rows and y + b in columns] for x, y in cells}
+        for steps in (SIDES, LEAPS)
+    )
+    axes = {"row": rows, "column": columns}
+    for name, value in {"CELLS": cells, "BESIDE": beside, "JUMPS": jumps, "AXES": axes}.items():
+        for module in (game, relaxation):
+            if hasattr(module, name):
+                monkeypatch.setattr(module, name, value)
+    return cells
+
+
+def lemma_holds(monkeypatch, knights, rooks, rate):
+    """Bounded model checking, for moves that break the lemma of rates.py.
+
+    They follow a capture at the centre of a board so large that the real one fits round it in any position and
+    turned any way. Slimes on all the other cells then stand in for the real board's edges.
+    """
+    cells = resize(monkeypatch, range(-9, 10), range(-9, 10))
+    play = game.Game()
+    play.unroll(rate.span + 1)
+    formula, start = play.formula, play.positions[rate.span]
+    rook = formula.booleans("rook", cells)
+    formula.extend((-start.ours[cell], start.knight[cell], rook[cell]) for cell in cells)
+    formula.at_most(knights, start.knight.values())
+    formula.at_most(rooks, rook.values())
+
+    greatest, strains = min(4, knights + rooks - 1) - rate.free, []
+    settled = [formula.booleans("settled", cells, at=moves) for moves in range(rate.span + 1)]  # clean for good
+    formula.extend((-now[cell], later[cell]) for now, later in pairwise(settled) for cell in cells)
+    for moves, left in enumerate(range(rate.span + 1, 0, -1)):
+        step, before, after = play.steps[left], play.positions[left], play.positions[left - 1]
+        formula.clause(-step.kind[game.WAIT] if rooks else step.kind[game.JUMP])
+        guarded = formula.booleans("guarded", SIDES, at=moves)
+        strain = formula.booleans("strain", range(greatest), at=moves)  # in unary
+        for below, over in strain.items():
+            formula.clause(-over, strain.get(below - 1, step.capture))
+            formula.at_most(3 - rate.free - below, [-side for side in guarded.values()], when=over)
+        for (x, y), end in step.end.cell.items():
+            formula.clause(-settled[moves][x, y], -after.slime[x, y])
+            formula.clause(-strain[0], -end, settled[moves][x, y])
+            for (a, b), family in product(SIDES, (settled[moves], before.ours, after.ours)):
+                formula.clause(-guarded[a, b], -end, *filter(None, [family.get((x + a, y + b))]))
+        if moves == 0:  # the last two clauses break the symmetries of turning and mirroring
+            formula.extend([[step.end.cell[0, 0]], [strain[0]], [guarded[0, 1]], [guarded[1, 0], -guarded[-1, 0]]])
+        else:
+            strains += strain.values()
+            more_than(formula, moves / rate.cost, strains, when=strain[0])
+            more_than(formula, (moves + 1) / rate.cost - greatest, strains)
+    return Ask(solvers.connect("cadical153"))(formula) is None
+
+
+def more_than(formula, number, literals, when=None):
+    formula.at_most(len(literals) - floor(number) - 1, [-literal for literal in literals], when)
+
+
+@pytest.mark.parametrize(("crew", "rate"), [(crew, rate) for crew in RATES for rate in RATES[crew]], ids=str)
+def test_each_rate_is_proved(monkeypatch, crew, rate):
+    assert lemma_holds(monkeypatch, *crew, rate)
+
+
+@pytest.mark.parametrize(("crew", "rate"), [((3, 0), Rate(0, Fraction(3, 2), 3)), ((2, 1), RATES[1, 2][1])], ids=str)
+def test_a_false_rate_is_refuted(monkeypatch, crew, rate):
+    assert not lemma_holds(monkeypatch, *crew, rate)
+
+
+def bound(board):
+    ask = Ask(solvers.connect("cpsat"))
+    list(relaxation.raise_bound(board, ask))
+    return ask.lower_bound
+
+
+def fewest_moves(board):
+    """By breadth-first search, on the board that `resize` set. None if nothing wins."""
+    seen, frontier = {board}, [board]
+    for moves in count():
+        if not frontier or not all(position.slimes for position in frontier):
+            return moves if frontier else None
+        frontier = {after for position in frontier for after in successors(position)} - seen
+        seen |= frontier
+
+
+def successors(position):
+    knights, rooks, slimes = position
+    ours = knights | rooks
+    for pair in map(set, product(knights, rooks)):
+        yield Board(knights ^ pair, rooks ^ pair, slimes)
+    for start in ours:
+        for end in game.JUMPS[start] if start in knights else slides(start, ours | slimes):
+            if end not in ours:
+                moved = Board(*(kind ^ {start, end} if start in kind else kind for kind in (knights, rooks)), slimes)
+                yield moved._replace(slimes=slimes.union(game.BESIDE[end]) - moved.pieces) if end in slimes else moved
+
+
+def slides(start, occupied):
+    for a, b in SIDES:
+        cell = start
+        while (cell := (cell[0] + a, cell[1] + b)) in game.BESIDE:
+            yield cell
+            if cell in occupied:
+                break
+
+
+@pytest.mark.parametrize(("knights", "rooks"), [*RATES, (1, 3), (2, 2), (1, 5), (6, 0)])
+def test_the_bound_is_never_above_exact_search_on_small_boards(monkeypatch, knights, rooks):
+    random, shares = Random(f"{knights} {rooks}"), []
+    for rows, columns in [(2, 4), (3, 3)] * 8:
+        cells = resize(monkeypatch, range(rows), range(columns))
+        random.shuffle(cells := list(cells))
+        crew = knights + rooks
+        slimes = cells[crew:][: random.randint(1, len(cells) - crew)]
+        board = Board(frozenset(cells[:knights]), frozenset(cells[knights:crew]), frozenset(slimes))
+        if fewest := fewest_moves(board):
+            shares.append(bound(board) / fewest)
+    assert len(shares) >= 3 and 0.5 < max(shares) <= 1
+
+
+def choice_of(board, plan, relaxed):
+    """The literals that say which cells the plan makes dirty, and how it guards each edge."""
+    last_capture, position = {}, board
+    for played, move in enumerate(plan):
+        if move.end in position.slimes:
+            last_capture[move.end] = played
+        position = position.after(move)
+    dirty = [literal if cell in last_capture else -literal for cell, literal in relaxed.dirty.items()]
+    earlier = {edge: last_capture.get(edge[0], -1) < last_capture.get(edge[1], -1) for edge in relaxed.guards}
+    return dirty + [literal if earlier[edge] else -literal for edge, literal in relaxed.guards.items()]
+
+
+@pytest.mark.parametrize(("knights", "rooks"), [*RATES, (1, 3), (1, 30), (3, 4), (30, 0)])
+@pytest.mark.parametrize("slimes", [2, 55])
+def test_a_real_plan_is_a_solution_of_the_relaxation_and_is_not_overcharged(knights, rooks, slimes):
+    board = random_board(0, knights, rooks, slimes)
+    plan, relaxed = inline("xiangqi", board, "sweep").moves, relaxation.Relaxation(board)
+    charged = Ask(solvers.connect("cpsat"))(relaxed.formula, assume=choice_of(board, plan, relaxed))
+    assert slimes <= charged.value(relaxed.moves) <= len(plan)
+
+
+@pytest.mark.parametrize(
+    ("knights", "rooks", "least"),
+    [(3, 0, 161 - 2), (1, 3, 86 + 41), (6, 0, 84)],  # every edge; each slime and a vertex cover; each slime
+)
+def test_the_bound_of_a_full_board(knights, rooks, least):
+    assert bound(random_board(0, knights, rooks, len(rules.CELLS) - knights - rooks)) >= least
+
+
+def test_on_a_sat_solver_the_bound_is_weaker_but_right():
+    board, ask = random_board(0, 8, 0, 10), Ask(solvers.connect("minisat22"))
+    rounds = relaxation.raise_bound(board, ask)
+    for _ in range(5):
+        next(rounds, None)
+    assert 0 < ask.lower_bound <= bound(board)
