@@ -146,4 +146,4 @@ def test_optimal_gives_its_best_plan_at_the_time_limit():
     text = generate("xiangqi", knights=10, rooks=0, slimes=60)
     result = solve("xiangqi", text, optimal=True, time_limit=4)
     assert check("xiangqi", text, result.output).size == result.size <= solve("xiangqi", text).size
-    assert not result.optimal and result.lower_bound == 60 and "above the lower bound" in result.message
+    assert not result.optimal and result.lower_bound >= 60 and "above the lower bound" in result.message

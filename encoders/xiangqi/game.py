@@ -1,4 +1,7 @@
-"""The rules of the game as clauses, unrolled move by move. `sweep` and `horizon` ask different things of it.
+"""The rules of the game as clauses, unrolled move by move: planning as satisfiability, or bounded model checking.
+
+Each step has preconditions, effects, and frame axioms, which say that what a move does not touch stays as it
+was. `sweep`, `horizon` and the beam's stages ask different things of the same clauses.
 
 Position r is the board with r moves left, so a longer horizon puts a new position in front. Both ends
 are assumed, never added, so one formula and one solver serve every question.

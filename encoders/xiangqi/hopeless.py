@@ -1,4 +1,7 @@
-"""WuJie, derived from the rules: with too few pieces, no move at all can be the last."""
+"""WuJie, derived from the rules: with too few pieces, no move at all can be the last.
+
+This is bounded model checking of one step from any position, so its refutation holds for plans of every length.
+"""
 
 from ...models.errors import Impossible, counted
 from ...models.xiangqi.rules import Board

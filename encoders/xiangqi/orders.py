@@ -1,4 +1,4 @@
-"""Orders in which to clean the board, for `sweep` and `route`."""
+"""Orders in which to clean the board, for `sweep`, `route` and the beam's score."""
 
 from collections.abc import Collection
 from itertools import product
@@ -16,7 +16,7 @@ class Order:
             return diagonal, turn * cell[0] if diagonal % 2 else -turn * cell[0]
 
         self.cells = sorted(CELLS, key=rank)
-        self._down, self._right = down, right
+        self.down, self.right = down, right
 
     def first(self, slimes: Collection[Cell]) -> Cell:
         return next(cell for cell in self.cells if cell in slimes)
@@ -29,7 +29,7 @@ class Order:
         """The cells between the slimes and the last corner: where the sweep will make them breed."""
         cells: set[Cell] = set()
         for row, column in self.cells:
-            if (row, column) in slimes or (row - self._down, column) in cells or (row, column - self._right) in cells:
+            if (row, column) in slimes or (row - self.down, column) in cells or (row, column - self.right) in cells:
                 cells.add((row, column))
         return cells
 

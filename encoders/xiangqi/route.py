@@ -1,4 +1,4 @@
-"""Each stage of a sweep as a least-cost flow, with no time steps at all.
+"""Each stage of a sweep as a minimum-cost flow, with no time steps at all.
 
 Swaps lend the knight to any piece, so the pieces are alike: tokens on the graph of knight's jumps. A
 stage sends tokens to the target's clean neighbours and to a cell one jump from it, by the fewest jumps,

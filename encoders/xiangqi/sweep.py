@@ -1,4 +1,4 @@
-"""Reachability by SAT, one slime at a time.
+"""Planning as satisfiability, with the goal split into subgoals: one slime at a time.
 
 The cells are swept in diagonals. A stage asks for the fewest moves that take the first slime in that
 order, the target, and leave slimes only on some "dirty" cells after it. So the clean region only

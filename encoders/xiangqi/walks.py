@@ -1,4 +1,4 @@
-"""Reachability for one token alone. Unit propagation all but decides it, however long the way.
+"""Bounded reachability for one token that jumps as a knight. Unit propagation all but decides it.
 
 Variables: at[r,cell] puts the token on the cell with r jumps left; arrives[r] says that it jumped there;
 safe[cell], that it may land there.

@@ -1,4 +1,4 @@
-"""Shortening a plan a window at a time: can these moves be done in one fewer?"""
+"""Large-neighbourhood search, a window of the plan at a time: can these moves be done in one fewer?"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
