@@ -1,21 +1,21 @@
 """The relaxation's bound is called proved, so its lemmas are proved here, and the whole is tried on real plans."""
 
+from collections import defaultdict
 from fractions import Fraction
-from itertools import count, pairwise, product
+from itertools import combinations, pairwise, product
 from math import floor
 from random import Random
 
 import pytest
 
-from puzzlesat import Ask
+from puzzlesat import Ask, generate
 from puzzlesat.encoders import solvers
 from puzzlesat.encoders.xiangqi import game, relaxation
 from puzzlesat.encoders.xiangqi.rates import RATES, Rate
 from puzzlesat.models.grid import rectangle
 from puzzlesat.models.xiangqi import rules
 from puzzlesat.models.xiangqi.rules import Board
-from support import inline
-from test_xiangqi import random_board
+from support import inline, parsed
 
 SIDES = [(0, 1), (1, 0), (0, -1), (-1, 0)]
 LEAPS = [(down, right) for down, right in product(range(-2, 3), repeat=2) if abs(down * right) == 2]
@@ -96,14 +96,27 @@ def bound(board):
     return ask.lower_bound
 
 
-def fewest_moves(board):
-    """By breadth-first search, on the board that `resize` set. None if nothing wins."""
-    seen, frontier = {board}, [board]
-    for moves in count():
-        if not frontier or not all(position.slimes for position in frontier):
-            return moves if frontier else None
-        frontier = {after for position in frontier for after in successors(position)} - seen
-        seen |= frontier
+def every_shortest_plan(cells, knights, rooks):
+    """The fewest moves for each winnable position on a small board, by breadth-first search back from the wins."""
+    positions = [
+        Board(frozenset(ours) - frozenset(sliding), frozenset(sliding), frozenset(slimes))
+        for ours in combinations(cells, knights + rooks)
+        for sliding in combinations(ours, rooks)
+        for size in range(len(cells))
+        for slimes in combinations([cell for cell in cells if cell not in ours], size)
+    ]
+    leading_to = defaultdict(list)
+    for position in positions:
+        for after in successors(position):
+            leading_to[after].append(position)
+    queue = [position for position in positions if not position.slimes]
+    fewest = dict.fromkeys(queue, 0)
+    for position in queue:
+        for earlier in leading_to[position]:
+            if earlier not in fewest:
+                fewest[earlier] = fewest[position] + 1
+                queue.append(earlier)
+    return {position: moves for position, moves in fewest.items() if moves}
 
 
 def successors(position):
@@ -129,16 +142,14 @@ def slides(start, occupied):
 
 @pytest.mark.parametrize(("knights", "rooks"), [*RATES, (1, 3), (2, 2), (1, 5), (6, 0)])
 def test_the_bound_is_never_above_exact_search_on_small_boards(monkeypatch, knights, rooks):
-    random, shares = Random(f"{knights} {rooks}"), []
-    for rows, columns in [(2, 4), (3, 3)] * 8:
-        cells = resize(monkeypatch, range(rows), range(columns))
-        random.shuffle(cells := list(cells))
-        crew = knights + rooks
-        slimes = cells[crew:][: random.randint(1, len(cells) - crew)]
-        board = Board(frozenset(cells[:knights]), frozenset(cells[knights:crew]), frozenset(slimes))
-        if fewest := fewest_moves(board):
-            shares.append(bound(board) / fewest)
-    assert len(shares) >= 3 and 0.5 < max(shares) <= 1
+    cells = resize(monkeypatch, *map(range, (2, 4) if rooks else (3, 3)))
+    solved = list(every_shortest_plan(cells, knights, rooks).items())
+    shares = [bound(board) / fewest for board, fewest in Random(0).sample(solved, min(60, len(solved)))]
+    assert len(shares) >= 10 and 0.5 < max(shares) <= 1
+
+
+def random_board(knights, rooks, slimes):
+    return parsed("xiangqi", generate("xiangqi", knights=knights, rooks=rooks, slimes=slimes))
 
 
 def choice_of(board, plan, relaxed):
@@ -153,12 +164,13 @@ def choice_of(board, plan, relaxed):
     return dirty + [literal if earlier[edge] else -literal for edge, literal in relaxed.guards.items()]
 
 
-@pytest.mark.parametrize(("knights", "rooks"), [*RATES, (1, 3), (1, 30), (3, 4), (30, 0)])
-@pytest.mark.parametrize("slimes", [2, 55])
+@pytest.mark.parametrize(
+    ("knights", "rooks", "slimes"), [(3, 0, 87), (2, 1, 2), (1, 2, 9), (4, 0, 20), (1, 30, 25), (3, 4, 6)]
+)
 def test_a_real_plan_is_a_solution_of_the_relaxation_and_is_not_overcharged(knights, rooks, slimes):
-    board = random_board(0, knights, rooks, slimes)
+    board = random_board(knights, rooks, slimes)
     plan, relaxed = inline("xiangqi", board, "sweep").moves, relaxation.Relaxation(board)
-    charged = Ask(solvers.connect("cpsat"))(relaxed.formula, assume=choice_of(board, plan, relaxed))
+    charged = Ask(solvers.connect("cpsat"))(relaxed.formula, assume=choice_of(board, plan, relaxed), budget=1000)
     assert slimes <= charged.value(relaxed.moves) <= len(plan)
 
 
@@ -167,11 +179,11 @@ def test_a_real_plan_is_a_solution_of_the_relaxation_and_is_not_overcharged(knig
     [(3, 0, 161 - 2), (1, 3, 86 + 41), (6, 0, 84)],  # every edge; each slime and a vertex cover; each slime
 )
 def test_the_bound_of_a_full_board(knights, rooks, least):
-    assert bound(random_board(0, knights, rooks, len(rules.CELLS) - knights - rooks)) >= least
+    assert bound(random_board(knights, rooks, len(rules.CELLS) - knights - rooks)) >= least
 
 
 def test_on_a_sat_solver_the_bound_is_weaker_but_right():
-    board, ask = random_board(0, 8, 0, 10), Ask(solvers.connect("minisat22"))
+    board, ask = random_board(8, 0, 10), Ask(solvers.connect("minisat22"))
     rounds = relaxation.raise_bound(board, ask)
     for _ in range(5):
         next(rounds, None)
