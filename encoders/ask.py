@@ -41,7 +41,7 @@ class Ask:
         budget: int | None = None,
         branch_on: Sequence[int] = (),
         cubes: Sequence[Sequence[int]] = (),
-        tripwires: Mapping[int, Sequence[int]] = {},
+        tripwires: Mapping[int, int] = {},
         solver: str | None = None,
         relaxes: str = "",
     ) -> Assignment | None:

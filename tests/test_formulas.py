@@ -22,7 +22,7 @@ hints = st.fixed_dictionaries(
         "budget": st.sampled_from([1000, 2**40]),
         "branch_on": st.lists(literals, max_size=3),
         "cubes": st.just([[3], [-3, 4], [-3, -4]]),
-        "tripwires": st.dictionaries(st.integers(1, 6), st.lists(literals, max_size=2), max_size=2),
+        "tripwires": st.dictionaries(st.integers(1, 6), literals, max_size=2),
     },
 )
 

@@ -6,7 +6,7 @@ colouring's bucket, and the bucket keeps the looks of its filter groups. Nothing
 
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cache, partial, reduce
+from functools import cache
 from itertools import product, repeat
 from math import prod
 from operator import setitem
@@ -19,6 +19,7 @@ Group = Sequence[int]  # of positions
 Look = tuple[int, ...]  # for each sticker of a group, the first one with its colour
 Columns = Sequence[bytes]  # many colourings: for each position, its colour in each of them
 
+END, _VACANT = b"\xff", b"\xfe"  # neither is a look's number
 _WORD = 4  # bytes
 _NUMPY_PAYS_FROM = 7  # the radius at which it saves more time than importing it takes
 
@@ -31,18 +32,23 @@ class Perimeter:
         self._radius = 0
         self._by_next_move: dict[str, Columns] = {"": [bytes([COLOURS.index(colour)]) for colour in SOLVED]}
 
-    def tables(self, radius: int, keys: Sequence[Group], filters: Sequence[Group]) -> list[bytearray]:
-        """For each filter, and in it for each bucket in turn, a flag for each look: does a colouring there have it?"""
+    def tables(self, radius: int, keys: Sequence[Group], filters: Sequence[Group]) -> list[bytes]:
+        """For each filter: the numbers of its looks in each bucket in turn, with END after each bucket."""
         for _ in range(self._radius + 1, radius):  # the last ring is the largest by far, and is never held whole
             self._radius, self._by_next_move = self._radius + 1, dict(self._one_move_earlier())
         buckets = prod(len(looks(len(group))) for group in keys)
-        tables = [bytearray(buckets * len(looks(len(group)))) for group in filters]
+        # While it fills, a bucket has a slot for each look, so that no look is listed twice.
+        empty_buckets = [_VACANT * len(looks(len(group))) + END for group in filters]
+        tables = [bytearray(empty) * buckets for empty in empty_buckets]
         for _, columns in self._one_move_earlier():
-            homes = reduce(partial(_with_digit, columns), keys, 0)
-            for table, group in zip(tables, filters, strict=True):
-                places = _with_digit(columns, homes, group).to_bytes(_WORD * len(columns[0]), byteorder)
-                _set_flags(table, places, with_numpy=radius >= _NUMPY_PAYS_FROM)
-        return tables
+            homes = 0
+            for group in keys:
+                homes = homes * len(looks(len(group))) + _as_words(_look_numbers(columns, group))
+            for table, empty, group in zip(tables, empty_buckets, filters, strict=True):
+                numbers = _look_numbers(columns, group)
+                slots = (homes * len(empty) + _as_words(numbers)).to_bytes(_WORD * len(numbers), byteorder)
+                _scatter(table, slots, numbers, with_numpy=radius >= _NUMPY_PAYS_FROM)
+        return [bytes(table.translate(None, _VACANT)) for table in tables]
 
     def _one_move_earlier(self) -> Iterator[tuple[str, Columns]]:
         for name, undoing in self._undoings.items():
@@ -62,20 +68,20 @@ def _numbering(size: int) -> tuple[list[Look], bytes]:
     return list(number), bytes(map(number.__getitem__, of_byte)).ljust(256)
 
 
-def _set_flags(table: bytearray, places: bytes, with_numpy: bool) -> None:
+def _scatter(table: bytearray, slots: bytes, numbers: bytes, with_numpy: bool) -> None:
     if with_numpy:
-        import numpy
+        from numpy import frombuffer, uint8, uint32
 
-        numpy.frombuffer(table, numpy.uint8)[numpy.frombuffer(places, numpy.uint32)] = True
+        frombuffer(table, uint8)[frombuffer(slots, uint32)] = frombuffer(numbers, uint8)
     else:
-        deque(map(setitem, repeat(table), memoryview(places).cast("I"), repeat(True)), maxlen=0)
+        deque(map(setitem, repeat(table), memoryview(slots).cast("I"), numbers), maxlen=0)
 
 
-def _with_digit(columns: Columns, numbers: int, group: Group) -> int:
-    """Each colouring's number, with its look as one more digit. One long integer holds them all, a word each."""
-    words = bytearray(_WORD * len(columns[0]))
-    words[0 if byteorder == "little" else _WORD - 1 :: _WORD] = _look_numbers(columns, group)
-    return numbers * len(looks(len(group))) + int.from_bytes(words, byteorder)
+def _as_words(numbers: bytes) -> int:
+    """One long integer with a word for each number, on which arithmetic works for all of them at once."""
+    words = bytearray(_WORD * len(numbers))
+    words[0 if byteorder == "little" else _WORD - 1 :: _WORD] = numbers
+    return int.from_bytes(words, byteorder)
 
 
 def _look_numbers(columns: Columns, group: Group) -> bytes:

@@ -52,7 +52,7 @@ DATABASES = {
     5: Shape(4, 5, (5, 4), 3),
     6: Shape(5, 0, (5, 5), 3),
     10: Shape(6, 4, (5, 5, 4), 2),
-    12: Shape(7, 0, (5, 5, 5), 4),
+    12: Shape(7, 0, (5, 5, 5), 3),
     14: Shape(8, 0, (5, 5, 4, 4), 4),
 }
 LARGEST_RADIUS = 8
@@ -110,7 +110,7 @@ class HornPlanner(Planner):
         lookup = Lookup(self.formula, self.has[radius], radius)
         waiting = self.move[radius][WAIT]  # a plan that has not begun is bound by no database
         lookup.state(keys, filters, self.perimeter.tables(radius, keys, filters), unless=waiting)
-        self.tripwires[lookup.fail] = [self.move[radius + 1][name] for name in self.moves]
+        self.tripwires[lookup.fail] = lookup.read[0]
 
 
 def solve(

@@ -7,16 +7,15 @@ Variables, for radius k and group g: same and differ[k,g,i,j] compare two sticke
 bucket[k,n,b] is a node of the trie over the first n keys; ruled_out[k,g,l] is a look that a filter lacks.
 """
 
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, combinations, compress, count, repeat
+from itertools import chain, combinations, repeat
 from math import prod
 from operator import add, neg
 
 from ...models.pyramid.rules import COLOURS
 from ..solvers.constraints import Bulk, Clause
 from ..solvers.formula import Formula
-from .buckets import Group, looks
+from .buckets import END, Group, looks
 
 Sticker = Sequence[int]  # its variable for each colour
 Facts = list[tuple[int, int]]  # those that make a look: for each, the variable that says it and the contrary one
@@ -26,8 +25,9 @@ class Lookup:
     def __init__(self, formula: Formula, layer: Sequence[Sticker], radius: int) -> None:
         self._formula, self._layer, self._radius = formula, layer, radius
         self.fail = formula.boolean("fail", at=radius, legend="radius")
+        self.read: list[int] = []  # for each filter: it has seen its stickers
 
-    def state(self, keys: Sequence[Group], filters: Sequence[Group], tables: Sequence[bytearray], unless: int) -> None:
+    def state(self, keys: Sequence[Group], filters: Sequence[Group], tables: Sequence[bytes], unless: int) -> None:
         """`tables` are those of buckets.py. Nothing is looked up while the literal `unless` holds."""
         buckets = self._derive_bucket(keys, unless)
         sentence = f"with {self._radius} moves left, it fails if a filter rules out every look in the database's bucket"
@@ -64,6 +64,7 @@ class Lookup:
                 facts = self._compare(self._copies(stickers, turn, number) if turn else stickers, number)
                 ruled_out = self._family("ruled_out", range(len(facts)), number, "group, look")
                 read, turn = self._family("stage", ("read", "passed"), number, "group, stage")
+                self.read.append(read)
                 formula.extend([*((read, -fact) for fact in facts[0][-1]), (turn, -read)])
             with formula.rule("a contrary fact rules a filter's look out", id="rule-out-looks", kind="implied"):
                 for out, own in zip(ruled_out, facts, strict=True):
@@ -117,14 +118,12 @@ def _branches(parents: Sequence[int], look: Sequence[int], children: Sequence[in
     return Bulk(len(children), clauses)
 
 
-def _failures(fail: int, buckets: Sequence[int], ruled_out: Sequence[int], table: bytearray) -> Bulk:
+def _failures(fail: int, buckets: Sequence[int], ruled_out: Sequence[int], table: bytes) -> Bulk:
     """A bucket, with each of its looks ruled out, implies `fail`."""
-    remains, width = [-out for out in ruled_out], len(ruled_out)
-    packed = zlib.compress(table, level=1)  # it is kept for as long as the formula is
+    remains = [-out for out in ruled_out].__getitem__
 
     def clauses() -> Iterator[Clause]:
-        flags = map(zlib.decompress(packed).__getitem__, map(slice, count(0, width), count(width, width)))
-        tails = map(tuple, map(compress, repeat(remains), flags))  # with no Python loop, for there are millions
+        tails = map(tuple, map(map, repeat(remains), table.split(END)))  # with no Python loop, for there are millions
         return map(add, zip(repeat(fail), map(neg, buckets)), tails)
 
     return Bulk(len(buckets), clauses)

@@ -51,7 +51,7 @@ class Planner(ABC):
         self.pyramid, self.formula = pyramid, formula
         self.moves, self.wasteful = useful_moves(pyramid)
         self.move: dict[int, dict[str, int]] = {}  # move[r] leads from layer r to layer r - 1
-        self.tripwires: dict[int, list[int]] = {}  # variables that every question assumes false; a hint of `ask`
+        self.tripwires: dict[int, int] = {}  # variables that every question assumes false; a hint of `ask`
 
     @abstractmethod
     def add_goal(self) -> None:

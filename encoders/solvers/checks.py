@@ -112,14 +112,14 @@ class Checking(Trusting):
 
     def question(self, question: Question) -> Question:
         if not isinstance(question.tripwires, Mapping):
-            raise refusal(f"tripwires is a dictionary {{variable: literals}}, not {_shown(question.tripwires)}")
+            raise refusal(f"tripwires is a dictionary {{variable: literal}}, not {_shown(question.tripwires)}")
         return question._replace(
             assume=self.literals(_or_none(question.assume)),
             bound=None if question.bound is None else self.number(question.bound, "the bound"),
             budget=None if question.budget is None else self.size(question.budget, "the budget"),
             branch_on=self.literals(_or_none(question.branch_on)),
             cubes=[self.literals(cube) for cube in _items(_or_none(question.cubes), "cubes")],
-            tripwires={self.literal(wire): self.literals(moves) for wire, moves in question.tripwires.items()},
+            tripwires={self.literal(wire): self.literal(witness) for wire, witness in question.tripwires.items()},
         )
 
     def assignment(self, assignment: Assignment) -> Assignment:

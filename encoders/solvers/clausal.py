@@ -10,12 +10,12 @@ from .constraints import Bulk, Clause
 from .formula import Formula
 from .lowering import Lowering
 from .lowering.cnf import Block, Query
-from .question import Question, Reply
+from .question import Outcome, Question, Reply
 
 
 class ClauseSolver(Backend):
-    def __init__(self, name: str, setup: Setup) -> None:
-        self.name, self.setup = name, setup
+    def __init__(self, name: str, setup: Setup, keeps_budgets: bool) -> None:
+        self.name, self.setup, self.keeps_budgets = name, setup, keeps_budgets
         self._lowerings: WeakKeyDictionary[Formula, Lowering] = WeakKeyDictionary()
 
     @abstractmethod
@@ -28,6 +28,11 @@ class ClauseSolver(Backend):
 
     def __call__(self, question: Question) -> Reply:
         lowering = self._lowered(question)
+        if question.budget is not None and not self.keeps_budgets:
+            self.setup.notify(f"{self.name} keeps no budget of conflicts, so each question runs to its end")
+            if question.formula.objective and question.solver not in (None, self.name):
+                return Reply(Outcome.UNKNOWN)  # a bound that was meant for another solver would take the whole run
+            question = question._replace(budget=None)
         if question.formula.objective:
             from .lowering.objectives import minimised
 
@@ -43,10 +48,6 @@ class ClauseSolver(Backend):
         kept = [clause for block in blocks if not isinstance(block.clauses, Bulk) for clause in block.clauses]
         bulk = [block.clauses for block in blocks if isinstance(block.clauses, Bulk)]  # too many to hold at once
         return chain(Random(self.setup.seed).sample(kept, len(kept)), *bulk)
-
-    def note_unkept_budget(self, query: Query) -> None:
-        if query.budget is not None:
-            self.setup.notify(f"{self.name} keeps no budget of conflicts, so each question runs to its end")
 
     def _lowered(self, question: Question) -> Lowering:
         lowering = self._lowerings.get(question.formula)

@@ -39,10 +39,9 @@ def parse(command: str) -> list[str]:
 class CommandSolver(ClauseSolver):
     def __init__(self, command: str, setup: Setup) -> None:
         self._words = parse(command)
-        super().__init__(self._words[0], setup)
+        super().__init__(self._words[0], setup, keeps_budgets=False)
 
     def decide(self, query: Query) -> Reply:
-        self.note_unkept_budget(query)
         problem = dimacs.Problem(query.cnf.variables, list(self.shuffled(query.standalone_blocks())))
         with TemporaryDirectory(dir=self.setup.scratch, ignore_cleanup_errors=True) as folder:
             formula = os.path.join(folder, "question.cnf")

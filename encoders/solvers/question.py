@@ -21,7 +21,7 @@ class Question(NamedTuple):
     # Hints, which a solver may ignore:
     branch_on: Sequence[int] = ()  # literals to try first, in order
     cubes: Sequence[Sequence[int]] = ()  # cases that cover every solution, to be taken one by one
-    tripwires: Mapping[int, Sequence[int]] = {}  # variables assumed false, each with the choices that may derive it
+    tripwires: Mapping[int, int] = {}  # variables assumed false, each with a witness: a literal derived along with it
     solver: str | None = None  # the one that suits it
     # For people:
     relaxes: str = ""  # a rule of the puzzle that the formula lacks so far

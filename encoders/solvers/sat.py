@@ -35,7 +35,7 @@ class SatSolver(ClauseSolver):
     """Keeps one solver for each live formula, and feeds it only the clauses that are new."""
 
     def __init__(self, name: str, setup: Setup) -> None:
-        super().__init__(name, setup)
+        super().__init__(name, setup, keeps_budgets=name != _LINGELING)
         self._kept: WeakKeyDictionary[Cnf, _Kept] = WeakKeyDictionary()
         if name == _MINISAT:
             from .minisat import MiniSat
@@ -47,9 +47,6 @@ class SatSolver(ClauseSolver):
             self._new = lambda: Solver(name, bootstrap_with=[[1, -1]])  # MapleSat crashes if it has no variable
 
     def decide(self, query: Query) -> Reply:
-        if self.name == _LINGELING:
-            self.note_unkept_budget(query)
-            query = query._replace(budget=None)
         if self.name in _ONE_SHOT:
             solver = self._new()
             solver.append_formula(self.shuffled(query.standalone_blocks()))
@@ -115,6 +112,6 @@ class SatSolver(ClauseSolver):
         return Reply(Outcome.UNKNOWN if satisfiable is None else Outcome.UNSAT)
 
 
-def _tripwires(query: Query) -> dict[int, Sequence[int]]:
+def _tripwires(query: Query) -> dict[int, int]:
     """Those that really are assumed false; a hint may not change the question."""
-    return {wire: choices for wire, choices in query.tripwires.items() if -wire in query.assume}
+    return {wire: witness for wire, witness in query.tripwires.items() if -wire in query.assume}

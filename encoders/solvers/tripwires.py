@@ -24,17 +24,16 @@ _PROPAGATIONS_A_VARIABLE = 6  # in one slice of the search
 
 
 def conquer_lazily(solver: MiniSat, query: Query, cubes: Iterable[Sequence[int]]) -> Reply:
-    """Takes the cubes in turn. A model may leave a tripwire true, if none of its choices was made."""
+    """Takes the cubes in turn. A model may leave a tripwire true, if its witness is false."""
     assumed = [literal for literal in query.assume if -literal not in query.tripwires]
     search, before = _Slices(solver, query.branch_on), conflicts(solver)
     clash = top = query.cnf.variables + 1
     for cube in cubes:
         tags, top = range(top + 1, top + 1 + _TAGS), top + _TAGS
-        # The choice keeps the tripwire from being the unique implication point, which would be learnt false.
+        # The witness keeps the tripwire from being the unique implication point, which would be learnt false.
         solver.append_formula(
-            (either, -wire, -choice, *negated(tags))
-            for wire, choices in query.tripwires.items()
-            for choice in choices
+            (either, -wire, -witness, *negated(tags))
+            for wire, witness in query.tripwires.items()
             for either in (clash, -clash)
         )
         if search.is_satisfiable([*tags, *assumed, *cube], top):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ....models.errors import GaveUp, InputError, counted
+from ....models.io.files import MEGABYTE
 from ....models.io.reading import Notify, ignore
 from ...solvers.question import Oracle, Outcome, Question, Reply
 from ..encoding import Choice
@@ -20,6 +21,7 @@ _ENDINGS = (Status.SOLVED, Status.IMPOSSIBLE, Status.GAVE_UP)  # after which the
 _FAULTS = (Status.WRONG, Status.CRASHED, Status.BAD_INPUT)  # and after these too, if the encoding is to blame
 _CONFLICTS_FOR_VALUES = 20_000
 _MOST_SKIPPED = 500
+_MOST_BYTES = 512 * MEGABYTE
 
 
 class Export(NamedTuple):
@@ -93,7 +95,7 @@ class _OneQuestion(_Exporter):
 class _EveryQuestion(_Exporter):
     def __init__(self, style: Style, staging: Staging) -> None:
         super().__init__()
-        self._style, self._staging = style, staging
+        self._style, self._staging, self._bytes = style, staging, 0
 
     def __call__(self, question: Question, solver: Oracle) -> Reply:
         reply = self.answer(question, solver)
@@ -102,9 +104,12 @@ class _EveryQuestion(_Exporter):
         name, caveats = f"{self.last.number:04}{document.suffix}", list(document.caveats())
         entry = {"file": name, "question": question.about, "bound": question.bound, "verdict": reply.verdict}
         sizes = {"variables": question.formula.variables, "constraints": question.formula.constraints}
-        self.run.send(self._staging.written({name: document.content()}, entry | sizes | {"caveats": caveats}))
+        self._bytes += len(content := document.content())
+        self.run.send(self._staging.written({name: content}, entry | sizes | {"caveats": caveats}))
         for caveat in caveats:
             self.run.notify(caveat)
+        if self.improving and self._bytes > _MOST_BYTES:  # that search never runs out of questions
+            raise Enough(f"the questions passed the limit of {_MOST_BYTES // MEGABYTE:,} MB")
         return reply
 
     def receive(self, finding: Any) -> None:
@@ -175,7 +180,7 @@ def export_all(
         staging = Staging(scratch, folder, "questions", job.settings)
         result = run(job, tap := _EveryQuestion(style, staging), notify=notify, progress=progress)
         if not tap.is_at_fault(result):
-            result.raise_unless(*_ENDINGS)
+            result.raise_unless(*_ENDINGS, *[Status.TIMEOUT] * job.optimal)
         if not staging.questions:
             result.raise_unless(Status.SOLVED)
         staging.publish()

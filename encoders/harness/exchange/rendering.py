@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from io import BytesIO
 from itertools import chain
 
@@ -12,18 +12,42 @@ from ...solvers.formats import dimacs, proto
 from ...solvers.formats.listing import listing
 from ...solvers.formats.minizinc import MiniZinc
 from ...solvers.formats.page import page
+from ...solvers.formula import Formula, Mark
 from ...solvers.lowering import Lowering
-from ...solvers.question import Outcome
-from ...solvers.rules import Kind
+from ...solvers.methods import Methods
+from ...solvers.question import Outcome, Question
+from ...solvers.rules import Kind, Rule
 from ..settings import describe
 from .header import FORMAT_VERSION, Header
 from .recording import Recorded, Recorder
 from .style import Format, Style
 
+_FORMULAS_REMEMBERED = 6
 _VALUES = {
     Outcome.SAT: "The values are those of the solver's assignment.",
     Outcome.UNSAT: "The question is unsatisfiable, so the variables have no values.",
 }
+
+
+class _Lowered:
+    """A formula's clauses at one moment, with their text. Many questions differ only in what they assume."""
+
+    def __init__(self, question: Question, methods: Methods) -> None:
+        self._formula, self.lowering = question.formula, Lowering(methods).updated(question)
+
+    @cached_property
+    def names(self) -> str:
+        names = enumerate(self.lowering.names(self._formula), 1)
+        return "".join(f"c var {number} {printable(name)}\n" for number, name in names)
+
+    @cached_property
+    def clauses(self) -> str:
+        return "".join("".join(map(dimacs.clause_line, block.clauses)) for block in self.lowering.cnf.blocks)
+
+
+@lru_cache(_FORMULAS_REMEMBERED)
+def _lowered(formula: Formula, _: Mark, without: frozenset[Rule], methods: Methods) -> _Lowered:
+    return _Lowered(Question(formula.snapshot(), without=without), methods)
 
 
 class Document:
@@ -33,9 +57,16 @@ class Document:
         self.format, self.suffix = style.format_of(self.question.formula), style.suffix(self.question.formula)
         self.place = f"question {recorded.number}" + (f" of {recorded.number}" if is_last else "")
 
-    @cached_property
+    @property
     def lowering(self) -> Lowering:
-        return Lowering(self._run.methods).updated(self.question)
+        return self._lowered.lowering
+
+    @cached_property
+    def _lowered(self) -> _Lowered:
+        live, question, methods = self._recorded.asked.formula, self.question, self._run.methods
+        if live.mark != question.formula.mark:
+            return _Lowered(question, methods)
+        return _lowered(live, live.mark, frozenset(question.without), methods)
 
     def caveats(self) -> Iterator[str]:
         """Where the file says less than the puzzle does."""
@@ -96,10 +127,13 @@ class Document:
             objective=bool(question.formula.objective),
             earlier=self._earlier,
         )
-        notes, costs = [f"note {line}" for line in heading], None
+        yield from (f"c {comment}\n" for comment in [*header.comments(), *(f"note {line}" for line in heading)])
+        query = lowering.query(question)
+        problem = dimacs.Problem(lowering.cnf.variables, query.standalone_clauses())
         if self.format is Format.WCNF:
             costs, constant = lowering.weighted(question.formula.objective)
-            notes.append(f"note the objective is a model's cost plus {constant + question.formula.offset}")
-        names = (f"var {number} {printable(name)}" for number, name in enumerate(lowering.names(question.formula), 1))
-        problem = dimacs.Problem(lowering.cnf.variables, lowering.query(question).standalone_clauses(), costs)
-        return problem.lines(chain(header.comments(), notes, names))
+            yield f"c note the objective is a model's cost plus {constant + question.formula.offset}\n"
+            yield from chain([self._lowered.names], problem._replace(costs=costs).lines())
+        else:
+            units = (dimacs.clause_line([literal]) for literal in query.assume)
+            yield from (self._lowered.names, problem.header(), self._lowered.clauses, *units)

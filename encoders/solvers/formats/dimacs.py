@@ -23,17 +23,21 @@ class Problem(NamedTuple):
     clauses: Clauses
     costs: Weighted | None = None  # for WCNF: what each literal costs if it holds
 
-    def lines(self, comments: Iterable[str] = ()) -> Iterator[str]:
-        yield from (f"c {comment}\n" for comment in comments)
-        if self.costs is None:
-            hard = ""
-            yield f"p cnf {self.variables} {len(self.clauses)}\n"
-        else:
-            top = 1 + sum(weight for weight, _ in self.costs)
-            hard = f"{top} "
-            yield f"p wcnf {self.variables} {len(self.clauses) + len(self.costs)} {top}\n"
-        yield from (f"{hard}{' '.join(map(str, (*clause, 0)))}\n" for clause in self.clauses)
+    def lines(self) -> Iterator[str]:
+        yield self.header()
+        hard = "" if self.costs is None else f"{self._top} "
+        yield from (hard + clause_line(clause) for clause in self.clauses)
         yield from (f"{weight} {-literal} 0\n" for weight, literal in self.costs or ())
+
+    def header(self) -> str:
+        if self.costs is None:
+            return f"p cnf {self.variables} {len(self.clauses)}\n"
+        return f"p wcnf {self.variables} {len(self.clauses) + len(self.costs)} {self._top}\n"
+
+    @property
+    def _top(self) -> int:
+        """The weight that marks a clause as hard."""
+        return 1 + sum(weight for weight, _ in self.costs or ())
 
     def verified(self, literals: Iterable[int]) -> Model:
         """A model as an assignment, with the variables that it leaves out false."""
@@ -51,9 +55,13 @@ class Problem(NamedTuple):
         return Model(values)
 
 
+def clause_line(clause: Clause) -> str:
+    return " ".join(map(str, (*clause, "0\n")))
+
+
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """One at a time, since a list of them all would take several times the text's memory."""
-    return enumerate((line[1].strip() for line in _LINE.finditer(text)), 1)
+    return enumerate((found[1].strip() for found in _LINE.finditer(text)), 1)
 
 
 def read(text: str) -> tuple[Problem, list[str]]:

@@ -49,7 +49,7 @@ class Lowering:
         _, assume, _, _, budget, branch_on, cubes, tripwires, *_ = question
         if self._moved:
             assume, branch_on, cubes = self.literals(assume), self.literals(branch_on), [*map(self.literals, cubes)]
-            tripwires = {self.literal(wire): self.literals(choices) for wire, choices in tripwires.items()}
+            tripwires = {self.literal(wire): self.literal(witness) for wire, witness in tripwires.items()}
         return Query(self.cnf, assume, budget, branch_on, cubes, tripwires)
 
     def raised(self, reply: Reply) -> Reply:

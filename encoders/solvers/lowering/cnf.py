@@ -44,7 +44,7 @@ class Query(NamedTuple):
     budget: int | None = None
     branch_on: Sequence[int] = ()
     cubes: Sequence[Sequence[int]] = ()
-    tripwires: Mapping[int, Sequence[int]] = {}
+    tripwires: Mapping[int, int] = {}
 
     def standalone_blocks(self) -> list[Block]:
         """With a unit clause for each assumption."""
