@@ -49,7 +49,7 @@ def beside_search() -> str:
 def deepest() -> str:
     rows = []
     for depth, workers in ((14, 1), (14, 2), (15, 1)):
-        run = puzzlesat("solve", "pyramid", ROOT / f"examples/pyramid-depth{depth}.in", bound=depth, workers=workers)
+        run = puzzlesat("solve", "pyramid", ROOT / f"benchmarks/pyramid-depth{depth}.in", bound=depth, workers=workers)
         rows.append([depth, workers, seconds(run.seconds), megabytes(run.megabytes)])
     return table(["depth", "workers", "time", "memory"], rows)
 

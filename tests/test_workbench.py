@@ -29,7 +29,7 @@ def solve(pyramid, ask):
 def test_each_example_encoding_works_with_the_public_api_alone(puzzle, name):
     path = EXAMPLES / f"{name}_encoding.py"
     assert "puzzlesat." not in path.read_text() and "from ." not in path.read_text()
-    assert check(puzzle, TINY[puzzle], solve(puzzle, TINY[puzzle], encoding=path).output)
+    assert check(puzzle, example(puzzle), solve(puzzle, example(puzzle), encoding=path).output)
 
 
 def test_an_edited_helper_is_said_to_be_unused_and_is_used_under_another_name():

@@ -4,15 +4,13 @@ from .... import models
 from .job import Job
 from .result import STOPPED_SHORT, Result, Status
 
-_CUT_OFF = (Status.TIMEOUT, Status.MEMOUT, Status.INTERRUPTED, Status.BAD_INPUT)
-
 
 def concluded(job: Job, result: Result, doubt: str) -> Result:
     """`doubt` is the complaint against the settings that still stood when the run ended."""
     size, status, message = result.size, result.status, result.message
     if job.memory_limit and result.peak_megabytes > job.memory_limit and status is Status.SOLVED:
         status, message = over_memory(job.memory_limit)
-    if doubt and (size is not None or status not in (*_CUT_OFF, Status.CRASHED)):
+    if doubt and size is not None:
         status, message = Status.BAD_INPUT, doubt
     puzzle = models.load(job.puzzle)
     if size is not None and (status is Status.SOLVED or (job.optimal and status in STOPPED_SHORT)):

@@ -7,8 +7,8 @@ from functools import cache
 from time import perf_counter
 
 from .... import models
-from ....models.errors import GaveUp, Impossible, PuzzlesatError, WrongAnswer
-from ....models.io.reading import Notify
+from ....models.errors import GaveUp, Impossible, InputError, PuzzlesatError, WrongAnswer
+from ....models.io.reading import Notify, ignore
 from ... import solvers
 from ...ask import Ask
 from ...solvers import arguments
@@ -46,7 +46,8 @@ class _Worker:
         self._tap.run = Run(job, solver, self._settings.methods, notify, lambda finding: report(finding=finding))
         self._setup = Setup(job.seed, self._settings.methods, self._settings.cpsat, job.workers, scratch, notify)
         self._meter = Meter(solver, job.solver is not None, self._setup, report)
-        self._omit = _omitting(self._settings, report)
+        self._report, self._doubt = report, ""
+        self._omit = _omitting(self._settings, self._record_doubt)
         self._ask = Ask(self._consult, job.bound, self._record_bound, solver == solvers.CPSAT)
         if job.workers > 1 and sys.platform == "linux" and not (self._is_watched or job.in_process):
             self._ask.beside = self._start_aside  # type: ignore[method-assign]
@@ -60,8 +61,12 @@ class _Worker:
         except Enough as reason:
             status, message = Status.GAVE_UP, str(reason)
         except (Exception, SystemExit) as error:
+            if type(error) is InputError:  # the options are at fault, not the encoding
+                raise
             status, message = _ending(error, self._job)
         self._meter.switch(None)
+        if self._doubt and status not in (Status.CRASHED, Status.BAD_INPUT):
+            raise InputError(self._doubt)
         self._tap.finish(status, message)
         if status is Status.IMPOSSIBLE and self._puzzle.no_answer is not None:
             self._ledger.accept(self._puzzle.no_answer)
@@ -101,12 +106,16 @@ class _Worker:
         if self._tap.trusts_bounds:
             self._ledger.record_bound(size)
 
+    def _record_doubt(self, doubt: str) -> None:
+        self._doubt = doubt
+        self._report(doubt=doubt)  # in case the run is killed with an answer in hand
+
     def _start_aside(self, search: Callable[[Ask], Iterator[None]]) -> Iterator[None]:
         from .aside import start_aside
 
-        setup = self._setup._replace(workers=self._job.workers - 1, notify=lambda _: None)
+        setup = self._setup._replace(workers=self._job.workers - 1, notify=ignore)
         meter = Meter(self._tap.run.solver, self._job.solver is not None, setup, lambda **_: None)
-        omit = _omitting(self._settings, lambda **_: None)
+        omit = _omitting(self._settings, ignore)
         start_aside(search, self._ask, lambda question: meter(omit(question)))
         return iter(())
 
@@ -120,12 +129,12 @@ class _Worker:
             self._setup.notify("the cpsat settings had no effect, since cpsat did not run. Try --solver cpsat")
 
 
-def _omitting(settings: Settings, report: Report) -> Callable[[Question], Question]:
+def _omitting(settings: Settings, on_doubt: Notify) -> Callable[[Question], Question]:
     if not settings.without:
         return lambda question: question
     from .omitting import Omissions
 
-    return Omissions(settings.without, lambda doubt: report(doubt=doubt)).applied
+    return Omissions(settings.without, on_doubt).applied
 
 
 def _ending(error: BaseException, job: Job) -> tuple[Status, str]:
