@@ -17,7 +17,7 @@ from . import __version__
 from .models import PUZZLES, load
 from .models.errors import GaveUp, InputError, Mistake, PuzzlesatError, quoted, unknown_name
 from .models.io import files, streams
-from .models.io.reading import INSTANCE_LIMIT, Notify
+from .models.io.reading import INSTANCE_LIMIT
 
 STDOUT = STDIN = files.STANDARD_STREAM
 REJECTED, FAILED, INTERRUPTED, CLOSED_PIPE = 1, 5, 130, 141
@@ -77,12 +77,12 @@ def solve(options: Namespace) -> int:
     chosen = run_options(options, "optimal", "all_plans", "in_process")
 
     def printed(instance: files.Source, proof: str | None, **hooks: Any) -> str:
-        result = solve(options.puzzle, instance, proof=proof, **chosen, **hooks)
+        result = solve(options.puzzle, instance, proof=proof, **chosen | hooks)
         return to_json(result._asdict()) if options.json else result.output or ""
 
-    def one_of_many(instance: files.Source, notify: Notify) -> tuple[str, str]:
+    def one_of_many(instance: files.Source, **hooks: Any) -> tuple[str, str]:
         proof = options.proof and os.path.join(options.proof, files.stem(instance.path))
-        return ".json" if options.json else ".out", printed(instance, proof, notify=notify)
+        return ".json" if options.json else ".out", printed(instance, proof, **hooks)
 
     if options.is_batch:
         from .encoders.harness.batch import for_each

@@ -13,6 +13,7 @@ import pytest
 
 import puzzlesat
 from puzzlesat import Formula, GaveUp, InputError, SolverFailed, check, decode, explain, export, generate, show, solve
+from puzzlesat.encoders.harness.running.streak import in_one_process
 from support import COMMAND, EXAMPLES, ROOT, TINY, cli, example, result_for, write
 
 ASKS_FIRST = """
@@ -153,6 +154,13 @@ def test_a_folder_gives_a_file_for_each_instance_and_a_failure_costs_only_itself
     for stem in stems if command == "solve" else ():
         assert check("tris", Path(f"cases/{stem}.in").read_text(), Path(f"out/{stem}.out").read_text())
     assert cli(command, "tris", "cases").returncode == 2
+
+
+def test_an_item_that_kills_the_shared_process_costs_only_itself():
+    def work(item):
+        return os.kill(os.getpid(), 9) if item == 2 else item
+
+    assert list(in_one_process(work, [1, 2, 3, 2], lambda item: -item)) == [1, -2, 3, -2]
 
 
 def test_the_page_of_a_model_is_searched_and_browsed_by_keyboard(page):

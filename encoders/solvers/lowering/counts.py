@@ -1,4 +1,4 @@
-"""Cardinality constraints. Each is brought to the form "at most k of these literals"."""
+"""Cardinality constraints. All but a library's exact counts are brought to the form "at most k of these literals"."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -11,31 +11,46 @@ from ..integer_formula import IntegerFormula
 from ..methods import Amo, Counter, Methods
 from .cnf import Cnf, negated
 
+_AUTO = (Amo.AUTO, Counter.AUTO)
 _MOST_DIRECT_CLAUSES = 64
 MOST_CLAUSES = 10_000_000  # for one count; they would take gigabytes
 
 
 def count(cnf: Cnf, literals: Sequence[int], number: int, exact: bool, unless: Sequence[int], methods: Methods) -> None:
+    others = len(literals) - number
+    if exact and methods.count is not Counter.AUTO and min(number, others) > 1:
+        # One counter serves both limits, and it is smaller the fewer literals it counts up to.
+        fewer = literals if number <= others else negated(literals)
+        _from_a_library(cnf, fewer, min(number, others), True, unless, methods.count)
+        return
     _at_most(cnf, literals, number, unless, methods)
     if exact:
-        _at_most(cnf, negated(literals), len(literals) - number, unless, methods)
+        _at_most(cnf, negated(literals), others, unless, methods)
 
 
 def _at_most(cnf: Cnf, literals: Sequence[int], most: int, unless: Sequence[int], methods: Methods) -> None:
     """`auto` limits a few literals subset by subset, and many by a sequential counter."""
     method, size = methods.amo if most == 1 else methods.count, len(literals)
-    is_auto = method in (Amo.AUTO, Counter.AUTO)
     if most < 0:
         cnf.add([tuple(unless)])
-    elif most == 0 or most >= size - 1 or (is_auto and comb(size, most + 1) <= max(_MOST_DIRECT_CLAUSES, size)):
+    elif most == 0 or most >= size - 1 or (method in _AUTO and comb(size, most + 1) <= max(_MOST_DIRECT_CLAUSES, size)):
         cnf.add((*unless, *subset) for subset in combinations(negated(literals), min(most, size) + 1))
-    elif size * (size // 2 if method is Amo.PAIRWISE else min(most, size - most)) > MOST_CLAUSES:
-        raise GaveUp(f"at most {most:,} of {size:,} literals is past the limit of {MOST_CLAUSES:,} clauses for a count")
     else:
-        from .library import pindakaas_sum, pysat_counter
+        _from_a_library(cnf, literals, most, False, unless, method)
 
-        template = pysat_counter(size, most) if is_auto else pindakaas_sum((1,) * size, most, False, method)
-        template.apply(cnf, "counter" if is_auto else method, literals, unless)
+
+def _from_a_library(
+    cnf: Cnf, literals: Sequence[int], number: int, exact: bool, unless: Sequence[int], method: Amo | Counter
+) -> None:
+    from .library import pindakaas_sum, pysat_counter
+
+    size = len(literals)
+    if size * (size // 2 if method is Amo.PAIRWISE else min(number, size - number)) > MOST_CLAUSES:
+        raise GaveUp(f"counting {number:,} of {size:,} literals is past the limit of {MOST_CLAUSES:,} clauses")
+    if method in _AUTO:
+        pysat_counter(size, number).apply(cnf, "counter", literals, unless)
+    else:
+        pindakaas_sum((1,) * size, number, exact, method).apply(cnf, method, literals, unless)
 
 
 def numbers_among_counters(formula: Formula) -> Iterator[int]:
