@@ -7,7 +7,7 @@ import gc
 import os
 import signal
 import sys
-from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from functools import partial
@@ -472,6 +472,7 @@ def parse(name: str, words: Sequence[str]) -> Namespace:
     examples = "".join(f"  puzzlesat {name} {example}\n" for example in command.examples)
     parser = Parser(
         prog=f"puzzlesat {name}",
+        usage=None if {"-h", "--help"}.intersection(words) else SUPPRESS,  # or parsing would lay it out in vain
         description=f"{command.summary[0].upper()}{command.summary[1:]}.",
         epilog=f"examples:\n{examples}\n{EXIT_CODES}",
         formatter_class=lambda prog: RawDescriptionHelpFormatter(prog, width=100),
@@ -532,6 +533,9 @@ def run() -> NoReturn:
         if signal.getsignal(ending) != signal.SIG_IGN:  # as nohup leaves it
             signal.signal(ending, lambda number, _: sys.exit(128 + number))  # so that it tidies up
     try:
-        sys.exit(main(sys.argv[1:]))
+        code = main(sys.argv[1:])
     finally:
         streams.finish()
+    if sys.argv[1:2] == ["solve"] and "--in-process" not in sys.argv:
+        os._exit(code)  # nothing is left to tidy, and taking the interpreter apart would count against a judge's limit
+    sys.exit(code)

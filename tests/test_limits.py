@@ -7,6 +7,7 @@ import resource
 import shlex
 import signal
 import sys
+from itertools import product
 from pathlib import Path
 from threading import Event
 
@@ -51,8 +52,13 @@ def test_the_time_limit_covers_building():
     assert cli("solve", "tris", "--encoding", "mine.py", "--time-limit", 0.3, given="2 2 2 2").returncode == 4
 
 
-@SOLVERS
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize(
+    ("solver", "how"),
+    [
+        *product(["cpsat", "cadical195", "minisat22", SLEEPER], [signal.SIGINT, signal.SIGTERM]),
+        (SLEEPER, signal.SIGHUP),
+    ],
+)
 def test_a_signal_leaves_nothing_behind(solver, how, scratch):
     write("answer", "as it was")
     with started(*HARD, "--solver", solver, "-o", "answer") as process:

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Generator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
@@ -11,9 +11,10 @@ from ...models.errors import InputError, PuzzlesatError, counted
 from ...models.io import files
 from ...models.io.folders import instance_files
 from ...models.io.reading import Notify
+from .. import solvers
+from .encoding import package
 from .running.job import Job
 from .running.progress import progress_bar
-from .running.streak import in_one_process
 
 
 class Work(Protocol):
@@ -52,9 +53,19 @@ def _outcomes(job: Job, work: Work, paths: Sequence[str]) -> Generator[_Outcome,
     """Runs need a process each only to be held to a limit, or kept from what a user's code leaves behind."""
     apart = partial(_outcome, work, in_process=job.in_process)
     if job.time_limit or job.runs_users_code or job.in_process or job.workers > 1 or sys.platform != "linux":
+        _import_solver(job)
         yield from map(apart, paths)
     else:
+        from .running.streak import in_one_process
+
         yield from in_one_process(partial(_outcome, work, in_process=True), paths, if_fatal=apart)
+
+
+def _import_solver(job: Job) -> None:
+    """Once, for every fork to come. If that fails, the runs will say so."""
+    home = None if job.encoding.is_users else package(job.puzzle, job.encoding.name)
+    with suppress(PuzzlesatError):
+        solvers.connect(job.solver or getattr(home, "SOLVER", solvers.CPSAT))
 
 
 def _outcome(work: Work, path: str, in_process: bool) -> _Outcome:

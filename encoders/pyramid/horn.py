@@ -45,7 +45,7 @@ class Shape(NamedTuple):
     filters: int
 
 
-# By the depth at which each database starts to pay. Radius 8 has ten million rows; stopping there keeps to 1 GB.
+# By the depth at which each database starts to pay. Radius 8 has millions of rows; stopping there keeps to 1 GB.
 DATABASES = {
     3: Shape(2, 0, (5,), 2),
     4: Shape(3, 2, (5,), 3),
