@@ -1,6 +1,5 @@
 """Measures the manual's figures again, all or those named, and rewrites them where they stand."""
 
-import re
 import sys
 from collections.abc import Callable
 from contextlib import chdir
@@ -46,9 +45,11 @@ FIGURES: dict[str, Callable[[], str]] = {
 
 
 def rewrite(name: str, figure: str) -> None:
-    place = re.compile(rf"(?<=<!-- measured: {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+    start, end = f"<!-- measured: {name} -->", "<!-- end -->"
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        page.write_text(place.sub(lambda _: f"\n{figure}\n\n", page.read_text("utf-8")), "utf-8")
+        before, found, rest = page.read_text("utf-8").partition(start)
+        if found:
+            page.write_text(f"{before}{start}\n\n{figure}\n\n{rest[rest.index(end) :]}", "utf-8")
 
 
 def main(names: list[str]) -> None:
