@@ -43,9 +43,9 @@ class Perimeter:
         for _, columns in self._one_move_earlier():
             homes = 0
             for group in keys:
-                homes = homes * len(looks(len(group))) + _as_words(_look_numbers(columns, group))
+                homes = homes * len(looks(len(group))) + _as_words(look_numbers(columns, group))
             for table, empty, group in zip(tables, empty_buckets, filters, strict=True):
-                numbers = _look_numbers(columns, group)
+                numbers = look_numbers(columns, group)
                 slots = (homes * len(empty) + _as_words(numbers)).to_bytes(_WORD * len(numbers), byteorder)
                 _scatter(table, slots, numbers, with_numpy=radius >= _NUMPY_PAYS_FROM)
         return [bytes(table.translate(None, _VACANT)) for table in tables]
@@ -84,7 +84,7 @@ def _as_words(numbers: bytes) -> int:
     return int.from_bytes(words, byteorder)
 
 
-def _look_numbers(columns: Columns, group: Group) -> bytes:
+def look_numbers(columns: Columns, group: Group) -> bytes:
     first, *others = (int.from_bytes(columns[position]) for position in group)
     packed = 0
     for other in others:

@@ -6,11 +6,14 @@ each position: a move then only reorders the columns, and no Python loop runs ov
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import product
 from struct import pack, unpack
 
 from ...models.pyramid.net import Permutation
 from ...models.pyramid.rules import COLOURS, SOLVED, inverse
+from . import buckets
+from .buckets import Columns, look_numbers
+
+__all__ = ["GROUPS", "LOOKS", "Columns", "colourings", "looks"]
 
 # Together they cover every sticker, or a repaint that moves only those left out would go unseen.
 GROUPS = (
@@ -24,14 +27,8 @@ GROUPS = (
     (24, 2, 14, 19, 13),
 )
 
-Look = tuple[int, ...]  # for each sticker of a group, the first one with its colour
-Columns = Sequence[bytes]
+LOOKS = list(buckets.looks(5))
 _ROW_BYTES = 8  # so there can be no more groups than that
-
-# A byte holds the colours of a group's last four stickers, once the first one's is renamed to 0.
-_LOOK_OF_BYTE = [tuple(map((0, *rest).index, (0, *rest))) for rest in product(range(4), repeat=4)]
-LOOKS: list[Look] = list(dict.fromkeys(_LOOK_OF_BYTE))
-_NUMBER_OF_BYTE = bytes(map(LOOKS.index, _LOOK_OF_BYTE))
 
 
 def colourings(moves: Mapping[str, Permutation], wasteful: Collection[tuple[str, str]], radius: int) -> Columns:
@@ -50,7 +47,7 @@ def looks(table: Columns, groups: Sequence[Sequence[int]]) -> Columns:
     """A column of look numbers for each group, with the rows sorted and distinct."""
     rows = bytearray(_ROW_BYTES * len(table[0]))
     for number, group in enumerate(groups):
-        rows[number::_ROW_BYTES] = _look_numbers([table[position] for position in group])
+        rows[number::_ROW_BYTES] = look_numbers(table, group)
     # Each row is read as one 64-bit integer, which hashes and sorts far faster than a tuple.
     distinct = sorted(set(unpack(f">{len(table[0])}Q", rows)))
     packed = pack(f">{len(distinct)}Q", *distinct)
@@ -59,11 +56,3 @@ def looks(table: Columns, groups: Sequence[Sequence[int]]) -> Columns:
 
 def _stacked(tables: Sequence[Columns]) -> Columns:
     return [b"".join(parts) for parts in zip(*tables, strict=True)]
-
-
-def _look_numbers(group: Columns) -> bytes:
-    first, *others = map(int.from_bytes, group)
-    packed = 0
-    for other in others:
-        packed = packed << 2 | other ^ first  # XOR renames the colours so that the first is 0
-    return packed.to_bytes(len(group[0])).translate(_NUMBER_OF_BYTE)
