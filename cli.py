@@ -65,7 +65,7 @@ def run_options(options: Namespace, *more: str) -> dict[str, Any]:
 @contextmanager
 def feedback() -> Iterator[dict[str, Any]]:
     """The `notify` and `progress` of a long call. What an encoding prints meanwhile is no part of the result."""
-    from .encoders.harness.running.progress import progress_line
+    from .encoders.harness.progress import progress_line
 
     with progress_line(note) as (notify, progress), redirect_stdout(sys.stderr):
         yield {"notify": notify, "progress": progress}

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from puzzlesat import check, models
-from puzzlesat.models.judging import Status
+from puzzlesat.models.judging import Judgement
 from support import board, example
 
 TRIS_SAMPLE = """11 6
@@ -129,4 +129,4 @@ def test_a_verdict_on_junk_is_one_short_line(puzzle, answer):
 
 def test_a_status_is_a_member_and_its_old_text():
     verdict = check("tris", "3 4 3 4", "junk")
-    assert verdict.status is Status.MALFORMED and json.dumps(verdict.status) == '"malformed"'
+    assert verdict.status is Judgement.MALFORMED and json.dumps(verdict.status) == '"malformed"'

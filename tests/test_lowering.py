@@ -9,7 +9,14 @@ from hypothesis import strategies as st
 from puzzlesat import Ask, Formula, OutOfBudget
 from puzzlesat.encoders import solvers
 from puzzlesat.encoders.solvers.lowering import Lowering
-from puzzlesat.encoders.solvers.methods import Amo, Counter, Cycle, Digits, Methods, Sum
+from puzzlesat.encoders.solvers.methods import (
+    AtMostOne,
+    Cardinality,
+    CircuitEncoding,
+    IntegerEncoding,
+    Methods,
+    PseudoBoolean,
+)
 from puzzlesat.encoders.solvers.minisat import MiniSat
 from puzzlesat.encoders.solvers.question import Question
 
@@ -59,7 +66,7 @@ def assert_means(formula, methods, holds):
 
 
 @pytest.mark.parametrize(
-    "methods", [*(Methods(amo=one) for one in Amo), *(Methods(count=one) for one in Counter)], ids=str
+    "methods", [*(Methods(amo=one) for one in AtMostOne), *(Methods(count=one) for one in Cardinality)], ids=str
 )
 @some
 @given(st.lists(literals, max_size=13), st.just(1) | st.integers(-1, 9), st.booleans(), conditions)
@@ -74,7 +81,7 @@ def test_counts(methods, chosen, number, exact, when):
     assert_means(formula, methods, holds)
 
 
-@pytest.mark.parametrize(("method", "digits"), list(product(Sum, Digits)))
+@pytest.mark.parametrize(("method", "digits"), list(product(PseudoBoolean, IntegerEncoding)))
 @some
 @given(
     st.lists(st.integers(0, 6), min_size=2, max_size=2),
@@ -93,7 +100,7 @@ def test_sums(method, digits, mosts, terms, span, when):
     assert_means(formula, Methods(sum=method, integer=digits), holds)
 
 
-@pytest.mark.parametrize("digits", Digits)
+@pytest.mark.parametrize("digits", IntegerEncoding)
 @some
 @given(
     st.lists(st.integers(0, 5), min_size=3, max_size=3),
@@ -112,7 +119,9 @@ def test_elements(digits, mosts, index, options, target):
     assert_means(formula, Methods(integer=digits), holds)
 
 
-@pytest.mark.parametrize("methods", [Methods(circuit=one) for one in Cycle] + [Methods(amo=Amo.BITWISE)], ids=str)
+@pytest.mark.parametrize(
+    "methods", [Methods(circuit=one) for one in CircuitEncoding] + [Methods(amo=AtMostOne.BITWISE)], ids=str
+)
 @some
 @given(
     st.lists(st.permutations(range(6)), min_size=1, max_size=2),
@@ -136,7 +145,7 @@ def test_circuits(methods, successors, extra):
     assert_means(formula, methods, holds)
 
 
-@pytest.mark.parametrize("method", Cycle)
+@pytest.mark.parametrize("method", CircuitEncoding)
 def test_a_complete_graph_has_just_its_cycles(method):
     formula = Formula()
     formula.circuit(formula.booleans("arc", product(range(5), repeat=2)))
@@ -144,7 +153,8 @@ def test_a_complete_graph_has_just_its_cycles(method):
 
 
 @pytest.mark.parametrize(
-    ("solver", "digits"), [("cpsat", Digits.LOG), ("minisat22", Digits.LOG), ("kissat404", Digits.ORDER)]
+    ("solver", "digits"),
+    [("cpsat", IntegerEncoding.LOG), ("minisat22", IntegerEncoding.LOG), ("kissat404", IntegerEncoding.ORDER)],
 )
 @some
 @given(

@@ -13,8 +13,8 @@ from ...models.io.folders import instance_files
 from ...models.io.reading import Notify
 from .. import solvers
 from .encoding import package
+from .progress import progress_bar
 from .running.job import Job
-from .running.progress import progress_bar
 
 
 class Work(Protocol):

@@ -16,7 +16,7 @@ from .constraints import Clause, Terms
 from .families import Family
 from .formula import Formula
 from .question import Question
-from .rules import Kind
+from .rules import RuleKind
 
 MOST_VARIABLES = 10_000_000
 LARGEST_NUMBER = 2**60  # CP-SAT adds in 64 bits
@@ -64,8 +64,8 @@ class Checking(Trusting):
     def rule(self, id: str | None, kind: str) -> None:
         if id is not None and not (isinstance(id, str) and id.split() == [id] and set(id).isdisjoint("+,")):
             raise refusal(f"a rule's id is one word with no + or comma in it, not {_shown(id)}")
-        if kind not in list(Kind):
-            raise refusal(f"a rule's kind is one of {', '.join(Kind)}, not {_shown(kind)}")
+        if kind not in list(RuleKind):
+            raise refusal(f"a rule's kind is one of {', '.join(RuleKind)}, not {_shown(kind)}")
 
     def number(self, number: int, meaning: str) -> int:
         if isinstance(number, Tagged):

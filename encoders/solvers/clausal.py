@@ -1,4 +1,4 @@
-"""What the back ends that take only clauses share: lowering on the way in, and raising on the way out."""
+"""What the back ends that take only clauses share: lowering on the way in, and decoding on the way out."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
@@ -37,7 +37,7 @@ class ClauseSolver(Backend):
             from .lowering.objectives import minimised
 
             return minimised(question, lowering, self.decide)
-        return lowering.raised(self.decide(lowering.query(question)))
+        return lowering.decoded(self.decide(lowering.query(question)))
 
     def shuffled(self, blocks: Sequence[Block]) -> Iterable[Clause]:
         """Not every SAT solver takes a seed, but each searches differently given the clauses in another order."""

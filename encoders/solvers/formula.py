@@ -25,7 +25,7 @@ from .constraints import (
     ones,
 )
 from .families import Family
-from .rules import UNNAMED_RULE, Kind, Rule, id_from
+from .rules import UNNAMED_RULE, Rule, RuleKind, id_from
 
 __all__ = ["Assignment", "Formula", "Key"]
 
@@ -104,11 +104,11 @@ class Formula:
     # Constraints
 
     @contextmanager
-    def rule(self, name: str, *, id: str | None = None, kind: str = Kind.PUZZLE) -> Iterator[None]:
+    def rule(self, name: str, *, id: str | None = None, kind: str = RuleKind.PUZZLE) -> Iterator[None]:
         """Names the constraints stated inside it. `kind` is "puzzle", "implied" or "symmetry"."""
         self._read.rule(id, kind)
         if (sentence := str(name)) not in self.rules:
-            self.rules[sentence] = Rule(sentence, id or self._unused_id(id_from(sentence)), Kind(kind))
+            self.rules[sentence] = Rule(sentence, id or self._unused_id(id_from(sentence)), RuleKind(kind))
         outer = self._enter(self.rules[sentence])
         try:
             yield

@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 
-class Amo(StrEnum):
+class AtMostOne(StrEnum):
     """how at-most-one becomes clauses"""
 
     AUTO = "auto"
@@ -14,7 +14,7 @@ class Amo(StrEnum):
     PRODUCT = "product"
 
 
-class Counter(StrEnum):
+class Cardinality(StrEnum):
     """how any other count becomes clauses"""
 
     AUTO = "auto"
@@ -24,7 +24,7 @@ class Counter(StrEnum):
     ADDER = "adder"
 
 
-class Sum(StrEnum):
+class PseudoBoolean(StrEnum):
     """how a weighted sum becomes clauses"""
 
     ADDER = "adder"
@@ -32,14 +32,14 @@ class Sum(StrEnum):
     MIXED_RADIX = "mixed-radix"
 
 
-class Digits(StrEnum):
+class IntegerEncoding(StrEnum):
     """which Booleans stand for an integer"""
 
     LOG = "log"
     ORDER = "order"
 
 
-class Cycle(StrEnum):
+class CircuitEncoding(StrEnum):
     """how a single cycle becomes clauses"""
 
     ELIMINATION = "elimination"
@@ -49,8 +49,8 @@ class Cycle(StrEnum):
 class Methods(NamedTuple):
     """The fields' names are those of the settings."""
 
-    amo: Amo = Amo.AUTO
-    count: Counter = Counter.AUTO  # type: ignore[assignment]
-    sum: Sum = Sum.ADDER
-    integer: Digits = Digits.LOG
-    circuit: Cycle = Cycle.ELIMINATION
+    amo: AtMostOne = AtMostOne.AUTO
+    count: Cardinality = Cardinality.AUTO  # type: ignore[assignment]
+    sum: PseudoBoolean = PseudoBoolean.ADDER
+    integer: IntegerEncoding = IntegerEncoding.LOG
+    circuit: CircuitEncoding = CircuitEncoding.ELIMINATION

@@ -7,7 +7,7 @@ _SMALL_WORDS = {"a", "an", "and", "are", "as", "at", "each", "every", "has", "in
 _WORDS_IN_AN_ID = 3
 
 
-class Kind(StrEnum):
+class RuleKind(StrEnum):
     PUZZLE = "puzzle"  # without it, an answer may be wrong
     IMPLIED = "implied"  # it follows from the others, and only helps the solver
     SYMMETRY = "symmetry"  # it removes answers, but never all of the best ones
@@ -16,7 +16,7 @@ class Kind(StrEnum):
 class Rule(NamedTuple):
     sentence: str
     id: str
-    kind: Kind = Kind.PUZZLE
+    kind: RuleKind = RuleKind.PUZZLE
 
 
 UNNAMED_RULE = Rule("constraints outside any rule", "no-rule")

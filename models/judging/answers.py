@@ -12,7 +12,7 @@ from ..puzzle import Answer, Puzzle
 ANSWER_LIMIT = 32 * files.MEGABYTE
 
 
-class Status(StrEnum):
+class Judgement(StrEnum):
     OK = auto()
     WRONG = auto()
     MALFORMED = auto()
@@ -21,7 +21,7 @@ class Status(StrEnum):
 class Verdict(NamedTuple):
     """`str(verdict)` is one short line."""
 
-    status: Status
+    status: Judgement
     reason: str
     size: int | None = None
 
@@ -29,15 +29,15 @@ class Verdict(NamedTuple):
     def accepting(cls, puzzle: Puzzle[Any, Answer], answer: Answer) -> "Verdict":
         size = puzzle.size(answer)
         reason = "the puzzle has no solution" if answer == puzzle.no_answer else puzzle.describe_size(size)
-        return cls(Status.OK, reason, size)
+        return cls(Judgement.OK, reason, size)
 
     @classmethod
     def rejecting(cls, fault: WrongAnswer) -> "Verdict":
-        return cls(Status.MALFORMED if isinstance(fault, Malformed) else Status.WRONG, str(fault))
+        return cls(Judgement.MALFORMED if isinstance(fault, Malformed) else Judgement.WRONG, str(fault))
 
     @property
     def accepted(self) -> bool:
-        return self.status == Status.OK
+        return self.status == Judgement.OK
 
     def __bool__(self) -> bool:
         return self.accepted

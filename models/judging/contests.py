@@ -7,7 +7,7 @@ from .. import load
 from ..errors import InputError
 from ..io import files, streams
 from ..io.reading import INSTANCE_LIMIT, read_instance
-from .answers import ANSWER_LIMIT, Status, Verdict, check
+from .answers import ANSWER_LIMIT, Judgement, Verdict, check
 
 _KATTIS_ACCEPTED, _KATTIS_REJECTED = 42, 43
 
@@ -22,9 +22,9 @@ class _Outcome(NamedTuple):
 
 _FAIL = _Outcome(3, "FAIL", "fail")
 _OUTCOMES = {
-    Status.OK: _Outcome(0, "ok", "accepted"),
-    Status.WRONG: _Outcome(1, "wrong answer", "wrong-answer"),
-    Status.MALFORMED: _Outcome(2, "wrong output format", "presentation-error"),
+    Judgement.OK: _Outcome(0, "ok", "accepted"),
+    Judgement.WRONG: _Outcome(1, "wrong answer", "wrong-answer"),
+    Judgement.MALFORMED: _Outcome(2, "wrong output format", "presentation-error"),
 }
 
 
@@ -70,7 +70,7 @@ def _judge(puzzle: str, test: str, output: str, jury_answer: bytes = b"") -> Ver
         answer = files.read(output, ANSWER_LIMIT)
     except InputError:
         read_instance(load(puzzle), instance)  # the judge's fault comes before the contestant's
-        return Verdict(Status.MALFORMED, "there is no output file to read")
+        return Verdict(Judgement.MALFORMED, "there is no output file to read")
     return check(puzzle, instance, answer)
 
 

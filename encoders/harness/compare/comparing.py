@@ -9,8 +9,8 @@ from ....models.errors import InputError, counted, require_type
 from ....models.io import files
 from ....models.io.reading import Notify, ignore
 from ..encoding import Choice, built_in
+from ..progress import progress_bar
 from ..running.job import Instance
-from ..running.progress import progress_bar
 from ..running.result import Status
 from ..settings import WITHOUT
 from . import pools, store, summary

@@ -10,9 +10,9 @@ from ....models.errors import InputError, require_type
 from .. import settings
 from ..encoding import Encoding, find, loaded
 from ..running.job import Job
+from ..running.observer import Observer, StopRun
 from ..running.result import Status
 from ..running.supervisor import run
-from ..running.tap import Enough, Tap
 from .arguments import Names, labelled, listed
 
 Crossed = dict[str, list[str]]  # the values of each setting
@@ -102,7 +102,7 @@ def _checked_parameters(puzzle: str, encoding: Encoding, wanted: Crossed) -> lis
         return list(known)
 
 
-class _Inspector(Tap):
+class _Inspector(Observer):
     """Loads a user's code in a run's process, since it may hang or crash."""
 
     def __init__(self, encoding: Encoding, wanted: Crossed) -> None:
@@ -117,4 +117,4 @@ class _Inspector(Tap):
 
 
 def _do_nothing(*_: object) -> NoReturn:
-    raise Enough
+    raise StopRun

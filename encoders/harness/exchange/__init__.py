@@ -1,1 +1,1 @@
-"""Formulas out and results back in: export, decode and proofs. Each is a tap on an ordinary run."""
+"""Formulas out and results back in: export, decode and proofs. Each is an observer on an ordinary run."""

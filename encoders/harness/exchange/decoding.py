@@ -15,9 +15,9 @@ from ...solvers.lowering.integers import named_digits
 from ...solvers.question import Oracle, Outcome, Question, Reply
 from ..encoding import Choice
 from ..running.job import Job
+from ..running.observer import Observer, StopRun
 from ..running.result import Progress, Result, Status
 from ..running.supervisor import run
-from ..running.tap import Enough, Tap
 from . import header
 from .header import Earlier, Header
 from .recording import Names
@@ -28,7 +28,7 @@ _MISMATCH = "the formula's header does not match its clauses or its encoding"
 _STAND_IN = "cadical195"  # for a `cmd:` solver, since no program is run on a header's word
 
 
-class _Replay(Tap):
+class _Replay(Observer):
     """Answers from the recorded replies, and then from the outside model. Any later question goes to the solver."""
 
     def __init__(self, earlier: Sequence[Earlier], true: set[str]) -> None:
@@ -43,7 +43,7 @@ class _Replay(Tap):
         if self._asked == len(self._earlier) + 1:
             return Reply(Outcome.SAT, self._outside_model(question))
         if self.improving:
-            raise Enough("the search stops after this question")
+            raise StopRun("the search stops after this question")
         return solver(question)
 
     def finish(self, status: Status, message: str) -> None:

@@ -9,9 +9,9 @@ from ....models.io.reading import Notify, ignore
 from ...solvers.question import Oracle, Outcome, Question, Reply
 from ..encoding import Choice
 from ..running.job import Instance, Job
+from ..running.observer import StopRun
 from ..running.result import Progress, Result, Status
 from ..running.supervisor import run, scratch_folder
-from ..running.tap import Enough
 from .folders import Staging
 from .recording import Recorder
 from .rendering import Document
@@ -67,7 +67,7 @@ class _OneQuestion(_Exporter):
         else:
             reply = self.answer(question, lambda _: Reply(Outcome.SKIPPED))
         if is_wanted or len(self.replies) == self._stop_after:
-            raise Enough("this is the question to export")
+            raise StopRun("this is the question to export")
         return reply
 
     def finish(self, status: Status, message: str) -> None:
@@ -109,7 +109,7 @@ class _EveryQuestion(_Exporter):
         for caveat in caveats:
             self.run.notify(caveat)
         if self.improving and self._bytes > _MOST_BYTES:  # that search never runs out of questions
-            raise Enough(f"the questions passed the limit of {_MOST_BYTES // MEGABYTE:,} MB")
+            raise StopRun(f"the questions passed the limit of {_MOST_BYTES // MEGABYTE:,} MB")
         return reply
 
     def receive(self, finding: Any) -> None:
@@ -147,21 +147,21 @@ def export_one(
     puzzle: str, instance: Instance, style: Style, notify: Notify, progress: Progress | None = None, **options: Any
 ) -> Export:
     """`options` are those of `export`."""
-    tap = _OneQuestion(style.validated())
+    observer = _OneQuestion(style.validated())
     job = Job.read(puzzle, instance, notify=notify, **options)
     if job.optimal:
         raise InputError("--optimal goes with --all FOLDER, since its search has no last question")
-    result = run(job, tap, notify=notify, progress=progress)
-    if tap.is_at_fault(result):
+    result = run(job, observer, notify=notify, progress=progress)
+    if observer.is_at_fault(result):
         notify(f"{result.message}. Its last question is written all the same")
-        if not tap.export:  # its process died, so it is run again and stopped in time
-            run(job, tap := _OneQuestion(style, tap.answered), notify=notify, progress=progress)
+        if not observer.export:  # its process died, so it is run again and stopped in time
+            run(job, observer := _OneQuestion(style, observer.answered), notify=notify, progress=progress)
     else:
         result.raise_unless(*_ENDINGS)
-    if not tap.export:
+    if not observer.export:
         result.raise_unless(Status.SOLVED)
         raise GaveUp(f"{job.encoding.name} asked no question, so there is nothing to export")
-    return tap.export
+    return observer.export
 
 
 def export_all(
@@ -178,8 +178,8 @@ def export_all(
     job = Job.read(puzzle, instance, notify=notify, **options)
     with scratch_folder() as scratch:
         staging = Staging(scratch, folder, "questions", job.settings)
-        result = run(job, tap := _EveryQuestion(style, staging), notify=notify, progress=progress)
-        if not tap.is_at_fault(result):
+        result = run(job, observer := _EveryQuestion(style, staging), notify=notify, progress=progress)
+        if not observer.is_at_fault(result):
             result.raise_unless(*_ENDINGS, *[Status.TIMEOUT] * job.optimal)
         if not staging.questions:
             result.raise_unless(Status.SOLVED)

@@ -1,4 +1,4 @@
-"""A tap that remembers the questions and replies so far, as an exported formula's header needs them."""
+"""An observer that remembers the questions and replies so far, as an exported formula's header needs them."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 from ...solvers.formula import Assignment, Formula
 from ...solvers.question import Question, Reply
-from ..running.tap import Tap
+from ..running.observer import Observer
 from .header import Earlier
 
 
@@ -50,7 +50,7 @@ class _Noted(Assignment):
         return value
 
 
-class Recorder(Tap):
+class Recorder(Observer):
     def __init__(self) -> None:
         self.replies: list[Earlier] = []
         self.last: Recorded | None = None

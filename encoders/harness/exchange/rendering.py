@@ -16,7 +16,7 @@ from ...solvers.formula import Formula, Mark
 from ...solvers.lowering import Lowering
 from ...solvers.methods import Methods
 from ...solvers.question import Outcome, Question
-from ...solvers.rules import Kind, Rule
+from ...solvers.rules import Rule, RuleKind
 from ..settings import describe
 from .header import FORMAT_VERSION, Header
 from .recording import Recorded, Recorder
@@ -74,7 +74,7 @@ class Document:
         lacking = [
             rule.sentence
             for rule in question.formula.rules_used()
-            if rule in question.without and rule.kind is Kind.PUZZLE
+            if rule in question.without and rule.kind is RuleKind.PUZZLE
         ]
         if lacking := [*filter(None, [question.relaxes]), *lacking]:
             yield f"this formula is a relaxation, so a model may be no answer. It lacks: {'; '.join(lacking)}"

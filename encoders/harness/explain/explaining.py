@@ -12,11 +12,11 @@ from ....models.errors import GaveUp, WrongAnswer
 from ....models.io.reading import Notify, ignore
 from ..encoding import Choice, find
 from ..running.job import Instance, Job
+from ..running.observer import Observer
 from ..running.result import Progress, Result, Status
 from ..running.supervisor import run
-from ..running.tap import Tap
 from .explanation import Explanation, Finding
-from .taps import Ending, Examiner, WithoutOneRule
+from .observers import Ending, Examiner, WithoutOneRule
 
 TIME_LIMIT = 60.0
 _SHORTEST_TRIAL = 2.0  # seconds
@@ -133,9 +133,9 @@ class _Inquiry:
     def _time_left(self) -> float:
         return self._deadline - perf_counter()
 
-    def _run(self, job: Job, tap: Tap | None, seconds: float, **options: Any) -> Result:
+    def _run(self, job: Job, observer: Observer | None, seconds: float, **options: Any) -> Result:
         limit = round(max(0.01, min(seconds, self._time_left)), 2)
-        result = run(job._replace(time_limit=limit), tap, progress=self._progress, **options)
+        result = run(job._replace(time_limit=limit), observer, progress=self._progress, **options)
         if result.status is Status.INTERRUPTED and not ("cancel" in options and options["cancel"].is_set()):
             raise KeyboardInterrupt
         return result

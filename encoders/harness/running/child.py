@@ -12,10 +12,10 @@ from typing import IO, Any, NoReturn
 
 from ....models.io.streams import Unfailing
 from .job import Job
-from .tap import Tap
+from .observer import Observer
 from .worker import work
 
-Orders = tuple[Job, Tap | None, str | None]  # the arguments of `work`
+Orders = tuple[Job, Observer | None, str | None]  # the arguments of `work`
 
 _BOOT = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import {0}; {0}.serve_spawned()"
 _SET_CHILD_SUBREAPER = 36

@@ -13,8 +13,8 @@ from ....models.io.reading import Notify, ignore
 from .child import Child, family
 from .conclusion import concluded, over_memory
 from .job import Job
+from .observer import Observer
 from .result import Progress, Result, Status
-from .tap import Tap
 from .worker import work
 
 _TICK = 0.02  # seconds between looks at the limits
@@ -23,7 +23,7 @@ _INTERRUPTED = Status.INTERRUPTED, "it was interrupted"
 
 def run(
     job: Job,
-    tap: Tap | None = None,
+    observer: Observer | None = None,
     *,
     notify: Notify = ignore,
     progress: Progress | None = None,
@@ -31,13 +31,13 @@ def run(
 ) -> Result:
     """The result's status tells what the job did, Ctrl-C included. Only a job that runs in this process raises."""
     require_type(progress, "progress", "a function", Callable, type(None))  # type: ignore[arg-type]
-    watch = _Watch(job, tap, notify, cancel)
+    supervisor = _Supervisor(job, observer, notify, cancel)
     with scratch_folder() if job.runs_users_code else nullcontext() as scratch:
         if job.in_process:
-            work(job, tap, scratch, watch.hear)
+            work(job, observer, scratch, supervisor.hear)
         else:
-            watch.follow(Child((job, tap, scratch), fresh=job.memory_limit is not None), progress)
-    return concluded(job, watch.so_far(), watch.doubt)
+            supervisor.follow(Child((job, observer, scratch), fresh=job.memory_limit is not None), progress)
+    return concluded(job, supervisor.so_far(), supervisor.doubt)
 
 
 @contextmanager
@@ -49,9 +49,9 @@ def scratch_folder() -> Iterator[str]:
         yield folder
 
 
-class _Watch:
-    def __init__(self, job: Job, tap: Tap | None, notify: Notify, cancel: threading.Event | None) -> None:
-        self._job, self._tap, self._notify, self._cancel = job, tap, notify, cancel
+class _Supervisor:
+    def __init__(self, job: Job, observer: Observer | None, notify: Notify, cancel: threading.Event | None) -> None:
+        self._job, self._observer, self._notify, self._cancel = job, observer, notify, cancel
         instance, settings = models.load(job.puzzle).write_instance(job.instance), dict(job.settings)
         self._result = Result(job.puzzle, job.encoding.name, job.solver, job.seed, settings=settings, instance=instance)
         self.doubt = ""  # why the settings are bad, unless the run goes on to show otherwise
@@ -67,12 +67,12 @@ class _Watch:
         return result._replace(peak_megabytes=max(result.peak_megabytes, self._peak), **running)
 
     def hear(self, **news: Any) -> None:
-        """A `note` for the user, a `finding` for the tap, a `doubt`, or the Result's fields and its `clock`."""
+        """A `note` for the user, a `finding` for the observer, a `doubt`, or the Result's fields and its `clock`."""
         match news:
             case {"note": note}:
                 self._notify(note)
-            case {"finding": finding} if self._tap:
-                self._tap.receive(finding)
+            case {"finding": finding} if self._observer:
+                self._observer.receive(finding)
             case {"doubt": doubt}:
                 self.doubt = doubt
             case {"clock": clock, **fields}:
@@ -82,13 +82,13 @@ class _Watch:
 
     def follow(self, child: Child, progress: Progress | None) -> None:
         # The caller's `progress` has a thread of its own, so the limits hold whatever it does.
-        patrol = threading.Thread(target=self._patrol, args=[child], daemon=True)
-        herald = threading.Thread(target=self._tell, args=[progress], daemon=True)
+        watchdog = threading.Thread(target=self._enforce_limits, args=[child], daemon=True)
+        progress_thread = threading.Thread(target=self._tell, args=[progress], daemon=True)
         try:
             if self._job.time_limit or self._job.memory_limit or self._cancel:
-                patrol.start()
+                watchdog.start()
             if progress:
-                herald.start()
+                progress_thread.start()
             for news in child.reports():
                 self.hear(**news)
                 if self._result.status is not Status.RUNNING:
@@ -98,7 +98,7 @@ class _Watch:
             self._weigh(child)
         finally:
             self._over.set()
-            for thread, patience in ((patrol, None), (herald, 5 * _TICK)):
+            for thread, patience in ((watchdog, None), (progress_thread, 5 * _TICK)):
                 if thread.is_alive():
                     thread.join(patience)
             code = child.close()
@@ -107,7 +107,7 @@ class _Watch:
             question = f" at {self._result.question}" if self._result.question else ""
             self._result = self._result._replace(status=status, message=message + question)
 
-    def _patrol(self, child: Child) -> None:
+    def _enforce_limits(self, child: Child) -> None:
         job = self._job
         while not (self._stopped or self._over.wait(_TICK)):
             if job.memory_limit:

@@ -17,18 +17,18 @@ from ...solvers.methods import Methods
 from ...solvers.question import Outcome, Question, Reply
 from ..encoding import Loaded, describe_fault, loaded, package
 from ..settings import Settings, resolved
+from .incumbent import FalseBound, Incumbent
 from .job import Job
-from .ledger import FalseBound, Ledger
 from .meter import BUILDING, Meter, Report
+from .observer import Observer, Run, StopRun
 from .result import Status
-from .tap import Enough, Run, Tap
 
 
-def work(job: Job, tap: Tap | None, scratch: str | None, report: Report) -> None:
+def work(job: Job, observer: Observer | None, scratch: str | None, report: Report) -> None:
     notify = cache(lambda note: report(note=note))  # so each is said once
     try:
         with arguments.reading(job.encoding.is_users, notify), loaded(job.puzzle, job.encoding, notify) as encoding:
-            status, message = _Worker(job, encoding, tap, scratch, report, notify).run()
+            status, message = _Worker(job, encoding, observer, scratch, report, notify).run()
     except Exception as error:
         status, message = _ending(error, job)
     report(status=status, message=message, peak_megabytes=_peak_megabytes())
@@ -36,14 +36,14 @@ def work(job: Job, tap: Tap | None, scratch: str | None, report: Report) -> None
 
 class _Worker:
     def __init__(
-        self, job: Job, encoding: Loaded, tap: Tap | None, scratch: str | None, report: Report, notify: Notify
+        self, job: Job, encoding: Loaded, observer: Observer | None, scratch: str | None, report: Report, notify: Notify
     ) -> None:
         self._job, self._encoding = job, encoding
         self._puzzle, self._settings = models.load(job.puzzle), resolved(job.settings, encoding)
         solvers.require_known(solver := job.solver or encoding.solver)
         report(solver=solver)
-        self._is_watched, self._tap = tap is not None, tap or Tap()
-        self._tap.run = Run(job, solver, self._settings.methods, notify, lambda finding: report(finding=finding))
+        self._is_watched, self._observer = observer is not None, observer or Observer()
+        self._observer.run = Run(job, solver, self._settings.methods, notify, lambda finding: report(finding=finding))
         self._setup = Setup(job.seed, self._settings.methods, self._settings.cpsat, job.workers, scratch, notify)
         self._meter = Meter(solver, job.solver is not None, self._setup, report)
         self._report, self._doubt = report, ""
@@ -51,14 +51,14 @@ class _Worker:
         self._ask = Ask(self._consult, job.bound, self._record_bound, solver == solvers.CPSAT)
         if job.workers > 1 and sys.platform == "linux" and not (self._is_watched or job.in_process):
             self._ask.beside = self._start_aside  # type: ignore[method-assign]
-        self._ledger, self._started, self._counted = Ledger(job, report), perf_counter(), 0
+        self._incumbent, self._started, self._counted = Incumbent(job, report), perf_counter(), 0
 
     def run(self) -> tuple[Status, str]:
         self._meter.switch(BUILDING)
         try:
             self._solve()
             status, message = Status.SOLVED, ""
-        except Enough as reason:
+        except StopRun as reason:
             status, message = Status.GAVE_UP, str(reason)
         except (Exception, SystemExit) as error:
             if type(error) is InputError:  # the options are at fault, not the encoding
@@ -67,44 +67,44 @@ class _Worker:
         self._meter.switch(None)
         if self._doubt and status not in (Status.CRASHED, Status.BAD_INPUT):
             raise InputError(self._doubt)
-        self._tap.finish(status, message)
+        self._observer.finish(status, message)
         if status is Status.IMPOSSIBLE and self._puzzle.no_answer is not None:
-            self._ledger.accept(self._puzzle.no_answer)
+            self._incumbent.accept(self._puzzle.no_answer)
             status = Status.SOLVED
         if not self._is_watched:
             self._note_idle_settings()
         return status, message
 
     def _solve(self) -> None:
-        job, ask, ledger, parameters = self._job, self._ask, self._ledger, self._settings.parameters
+        job, ask, incumbent, parameters = self._job, self._ask, self._incumbent, self._settings.parameters
         self._counted = self._puzzle.least_size(job.instance)
         ask.rule_out(self._counted - 1)
         if job.all_plans:
-            ledger.accept(*package(job.puzzle, job.encoding.name).all_plans(job.instance, ask, **parameters))
+            incumbent.accept(*package(job.puzzle, job.encoding.name).all_plans(job.instance, ask, **parameters))
             return
-        ledger.accept(answer := self._encoding.solve(job.instance, ask, **parameters))
-        if job.optimal and not ledger.is_optimal:
-            self._tap.improving = True
+        incumbent.accept(answer := self._encoding.solve(job.instance, ask, **parameters))
+        if job.optimal and not incumbent.is_optimal:
+            self._observer.improving = True
             with arguments.reading(False, self._setup.notify):
                 for finder, better in package(job.puzzle, "optimal").improve(job.instance, answer, ask):
-                    ledger.accept(better, encoding=finder)
+                    incumbent.accept(better, encoding=finder)
 
     def _consult(self, question: Question) -> Reply:
-        job, ledger = self._job, self._ledger
-        if ledger.is_optimal:
-            raise Enough
-        if ledger.best is not None and job.bound is not None and ledger.lower_bound > job.bound:
-            raise Enough("no answer is within the bound; a larger --bound is needed")
+        job, incumbent = self._job, self._incumbent
+        if incumbent.is_optimal:
+            raise StopRun
+        if incumbent.best is not None and job.bound is not None and incumbent.lower_bound > job.bound:
+            raise StopRun("no answer is within the bound; a larger --bound is needed")
         if job.in_process and job.time_limit and perf_counter() - self._started > job.time_limit:
-            raise Enough(f"the time limit of {job.time_limit:g} s was passed")
+            raise StopRun(f"the time limit of {job.time_limit:g} s was passed")
         question = self._omit(question)
         if question.bound is not None and question.bound < self._counted and not self._is_watched:
             return Reply(Outcome.UNSAT)  # counting has settled it
-        return self._tap(question, self._meter)
+        return self._observer(question, self._meter)
 
     def _record_bound(self, size: int) -> None:
-        if self._tap.trusts_bounds:
-            self._ledger.record_bound(size)
+        if self._observer.trusts_bounds:
+            self._incumbent.record_bound(size)
 
     def _record_doubt(self, doubt: str) -> None:
         self._doubt = doubt
@@ -114,7 +114,7 @@ class _Worker:
         from .aside import start_aside
 
         setup = self._setup._replace(workers=self._job.workers - 1, notify=ignore)
-        meter = Meter(self._tap.run.solver, self._job.solver is not None, setup, lambda **_: None)
+        meter = Meter(self._observer.run.solver, self._job.solver is not None, setup, lambda **_: None)
         omit = _omitting(self._settings, ignore)
         start_aside(search, self._ask, lambda question: meter(omit(question)))
         return iter(())
@@ -132,7 +132,7 @@ class _Worker:
 def _omitting(settings: Settings, on_doubt: Notify) -> Callable[[Question], Question]:
     if not settings.without:
         return lambda question: question
-    from .omitting import Omissions
+    from .omissions import Omissions
 
     return Omissions(settings.without, on_doubt).applied
 

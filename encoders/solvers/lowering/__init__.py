@@ -52,7 +52,7 @@ class Lowering:
             tripwires = {self.literal(wire): self.literal(witness) for wire, witness in tripwires.items()}
         return Query(self.cnf, assume, budget, branch_on, cubes, tripwires)
 
-    def raised(self, reply: Reply) -> Reply:
+    def decoded(self, reply: Reply) -> Reply:
         """With its assignment in the formula's own variables."""
         if not (model := reply.assignment) or not (self._moved or self._digits):
             return reply

@@ -10,7 +10,7 @@ from heapq import heapify, heappop, heappush
 from itertools import pairwise, product
 
 from ..constraints import Clause
-from ..methods import Cycle, Methods
+from ..methods import CircuitEncoding, Methods
 from .cnf import Cnf
 from .counts import count
 
@@ -30,7 +30,7 @@ def circuit(cnf: Cnf, arcs: Mapping[Arc, int], methods: Methods) -> None:
     cnf.add((-earlier, later) for earlier, later in pairwise(after_root))
     cnf.add((after_root[n + 1], arcs[n, n]) if (n, n) in arcs else (after_root[n + 1],) for n in nodes[:-1])
     unless = {(tail, head): (-used, -after_root[head]) for (tail, head), used in arcs.items() if tail != head}
-    if methods.circuit is Cycle.ELIMINATION:
+    if methods.circuit is CircuitEncoding.ELIMINATION:
         _eliminate_vertices(cnf, unless)
     else:
         _number_positions(cnf, unless, after_root)

@@ -8,17 +8,17 @@ from ....models.errors import GaveUp
 from ..constraints import Count
 from ..formula import Formula
 from ..integer_formula import IntegerFormula
-from ..methods import Amo, Counter, Methods
+from ..methods import AtMostOne, Cardinality, Methods
 from .cnf import Cnf, negated
 
-_AUTO = (Amo.AUTO, Counter.AUTO)
+_AUTO = (AtMostOne.AUTO, Cardinality.AUTO)
 _MOST_DIRECT_CLAUSES = 64
 MOST_CLAUSES = 10_000_000  # for one count; they would take gigabytes
 
 
 def count(cnf: Cnf, literals: Sequence[int], number: int, exact: bool, unless: Sequence[int], methods: Methods) -> None:
     others = len(literals) - number
-    if exact and methods.count is not Counter.AUTO and min(number, others) > 1:
+    if exact and methods.count is not Cardinality.AUTO and min(number, others) > 1:
         # One counter serves both limits, and it is smaller the fewer literals it counts up to.
         fewer = literals if number <= others else negated(literals)
         _from_a_library(cnf, fewer, min(number, others), True, unless, methods.count)
@@ -40,12 +40,12 @@ def _at_most(cnf: Cnf, literals: Sequence[int], most: int, unless: Sequence[int]
 
 
 def _from_a_library(
-    cnf: Cnf, literals: Sequence[int], number: int, exact: bool, unless: Sequence[int], method: Amo | Counter
+    cnf: Cnf, literals: Sequence[int], number: int, exact: bool, unless: Sequence[int], method: AtMostOne | Cardinality
 ) -> None:
     from .library import pindakaas_sum, pysat_counter
 
     size = len(literals)
-    if size * (size // 2 if method is Amo.PAIRWISE else min(number, size - number)) > MOST_CLAUSES:
+    if size * (size // 2 if method is AtMostOne.PAIRWISE else min(number, size - number)) > MOST_CLAUSES:
         raise GaveUp(f"counting {number:,} of {size:,} literals is past the limit of {MOST_CLAUSES:,} clauses")
     if method in _AUTO:
         pysat_counter(size, number).apply(cnf, "counter", literals, unless)

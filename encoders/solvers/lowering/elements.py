@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from ..methods import Digits
+from ..methods import IntegerEncoding
 from .cnf import Cnf, negated
 from .integers import Weighted, at_most, equals
 
 
-def element(cnf: Cnf, position: Weighted, options: Sequence[Weighted], target: Weighted, method: Digits) -> None:
+def element(
+    cnf: Cnf, position: Weighted, options: Sequence[Weighted], target: Weighted, method: IntegerEncoding
+) -> None:
     clauses = list(at_most(position, len(options) - 1, method))
     for value, option in enumerate(options[: sum(weight for weight, _ in position) + 1]):
         unless = negated(equals(position, value, method))

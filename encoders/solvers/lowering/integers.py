@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ....models.errors import InputError
 from ..constraints import Clause
-from ..methods import Digits
+from ..methods import IntegerEncoding
 from .cnf import Cnf
 
 Weighted = Sequence[tuple[int, int]]  # weight, literal
@@ -13,28 +13,30 @@ Weighted = Sequence[tuple[int, int]]  # weight, literal
 LARGEST_ORDERED = 100_000
 
 
-def named_digits(name: str, domain: range | None, method: Digits) -> list[tuple[int, str]]:
+def named_digits(name: str, domain: range | None, method: IntegerEncoding) -> list[tuple[int, str]]:
     """The weight and the name of each Boolean of a variable. One with no domain is a Boolean itself."""
     if domain is None:
         return [(1, name)]
     most = max(domain[-1], 1)
-    if method is Digits.LOG:
+    if method is IntegerEncoding.LOG:
         return [(1 << bit, f"{name}.bit{bit}") for bit in range(most.bit_length())]
     if most > LARGEST_ORDERED:
         raise InputError(f"integer=order takes integers up to {LARGEST_ORDERED:,}, not {most:,}; use integer=log")
     return [(1, f"{name}>={value}") for value in range(1, most + 1)]
 
 
-def declare(cnf: Cnf, domain: range, method: Digits) -> Weighted:
+def declare(cnf: Cnf, domain: range, method: IntegerEncoding) -> Weighted:
     digits = [(weight, digit) for digit, (weight, _) in enumerate(named_digits("", domain, method), cnf.variables + 1)]
     cnf.variables += len(digits)
-    ladder = [(lower, -higher) for (_, lower), (_, higher) in pairwise(digits)] if method is Digits.ORDER else []
+    ladder = (
+        [(lower, -higher) for (_, lower), (_, higher) in pairwise(digits)] if method is IntegerEncoding.ORDER else []
+    )
     cnf.add([*ladder, *at_most(digits, domain[-1], method)])
     return digits
 
 
-def at_most(digits: Weighted, most: int, method: Digits) -> Iterator[Clause]:
-    if method is Digits.ORDER:
+def at_most(digits: Weighted, most: int, method: IntegerEncoding) -> Iterator[Clause]:
+    if method is IntegerEncoding.ORDER:
         yield from ((-digit,) for _, digit in digits[most : most + 1])
     elif most < 1 << len(digits):
         # A number is too large if it has a bit that `most` lacks, and all of the higher ones that `most` has.
@@ -43,8 +45,8 @@ def at_most(digits: Weighted, most: int, method: Digits) -> Iterator[Clause]:
                 yield -digit, *(-higher for more, higher in digits[place:] if most & more)
 
 
-def equals(digits: Weighted, value: int, method: Digits) -> list[int]:
+def equals(digits: Weighted, value: int, method: IntegerEncoding) -> list[int]:
     """The literals that together say so."""
-    if method is Digits.LOG:
+    if method is IntegerEncoding.LOG:
         return [digit if value & weight else -digit for weight, digit in digits]
     return [*(digit for _, digit in digits[:value][-1:]), *(-digit for _, digit in digits[value : value + 1])]

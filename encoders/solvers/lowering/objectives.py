@@ -21,7 +21,7 @@ def minimised(question: Question, lowering: Lowering, decide: Callable[[Query], 
     while reply.verdict is not Outcome.UNKNOWN:
         cost = sum(weight for weight, literal in terms if best.assignment and best.assignment.holds(literal))
         if cost <= low:
-            return lowering.raised(best._replace(conflicts=spent))
+            return lowering.decoded(best._replace(conflicts=spent))
         left = None if query.budget is None else query.budget - (spent or 0)
         if left is not None and left < 0:
             break

@@ -10,12 +10,12 @@ from .job import Job
 from .result import Status
 
 
-class Enough(BaseException):
+class StopRun(BaseException):
     """Ends a run that has served its purpose. It is no Exception, so that an encoding cannot catch it by chance."""
 
 
 class Run(NamedTuple):
-    """What a tap knows once the encoding is loaded."""
+    """What an observer knows once the encoding is loaded."""
 
     job: Job
     solver: str
@@ -24,7 +24,7 @@ class Run(NamedTuple):
     send: Callable[[Any], None]  # to `receive`
 
 
-class Tap:
+class Observer:
     """This one changes nothing. Every method but `receive` is called in the run's own process."""
 
     run: Run

@@ -1,4 +1,4 @@
-"""The taps behind `explain`. Both may know the size of a right answer, which shows a refutation to be false."""
+"""The observers behind `explain`. Both may know the size of a right answer, which shows a refutation to be false."""
 
 from collections.abc import Callable, Sequence
 from time import perf_counter
@@ -8,9 +8,9 @@ from ...solvers import CPSAT
 from ...solvers.formats.overview import shares
 from ...solvers.lowering import Lowering
 from ...solvers.question import Oracle, Outcome, Question, Reply
-from ..running.omitting import Omissions
+from ..running.observer import Observer, StopRun
+from ..running.omissions import Omissions
 from ..running.result import Status
-from ..running.tap import Enough, Tap
 from .conflicts import ever_smaller
 
 _CONFLICTS_AFTER_A_FALSE_REFUTATION = 1_000
@@ -25,7 +25,7 @@ class Ending(NamedTuple):
     seconds: float = 0.0
 
 
-class _Informed(Tap):
+class _Informed(Observer):
     def __init__(self, known_size: int | None) -> None:
         self._known_size = known_size
 
@@ -60,7 +60,7 @@ class Examiner(_Informed):
         if self._caught_out:  # it goes on only while that is cheap, in case a wrong answer is near
             reply = solver(question._replace(budget=_CONFLICTS_AFTER_A_FALSE_REFUTATION))
             if reply.verdict is Outcome.UNKNOWN:
-                raise Enough
+                raise StopRun
             return reply
         reply = solver(question)
         self._refuted = as_asked if reply.verdict is Outcome.UNSAT else None
@@ -98,5 +98,5 @@ class WithoutOneRule(_Informed):
     def __call__(self, question: Question, solver: Oracle) -> Reply:
         reply = solver(self._omissions.applied(question))
         if self.is_false(question, reply):
-            raise Enough
+            raise StopRun
         return reply

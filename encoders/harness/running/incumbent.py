@@ -12,7 +12,7 @@ class FalseBound(WrongAnswer):
     """An answer is smaller than the encoding had claimed that any could be."""
 
 
-class Ledger:
+class Incumbent:
     def __init__(self, job: Job, report: Report) -> None:
         self._puzzle, self._instance, self._report = models.load(job.puzzle), job.instance, report
         self.lower_bound = 0

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from time import perf_counter
 
-from ....models.errors import printable
-from ....models.io import streams
-from ....models.io.reading import Notify
-from .result import Progress, Result
+from ...models.errors import printable
+from ...models.io import streams
+from ...models.io.reading import Notify
+from .running.result import Progress, Result
 
 _QUIET_SECONDS, _REDRAW_SECONDS = 0.5, 0.1
 _CLEAR = "\r\x1b[K"
