@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, cast
 
-from .assignment import Assignment, Key
 from .constraints import Clause, Terms
+from .variables import Assignment, Key
 
 if TYPE_CHECKING:
     from .formula import Formula

@@ -11,12 +11,11 @@ from weakref import proxy
 
 from ...models.errors import Mistake
 from .arguments import Notify, Trusting
-from .assignment import Assignment, Key
 from .constraints import Clause, Terms
-from .families import Family
 from .formula import Formula
 from .question import Question
 from .rules import RuleKind
+from .variables import Assignment, Family, Key
 
 MOST_VARIABLES = 10_000_000
 LARGEST_NUMBER = 2**60  # CP-SAT adds in 64 bits

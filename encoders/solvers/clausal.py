@@ -1,7 +1,7 @@
-"""What the back ends that take only clauses share: lowering on the way in, and decoding on the way out."""
+"""What the back ends that take only clauses share."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from weakref import WeakKeyDictionary
 
@@ -10,7 +10,9 @@ from .constraints import Bulk, Clause
 from .formula import Formula
 from .lowering import Lowering
 from .lowering.cnf import Block, Query
+from .lowering.sums import between
 from .question import Outcome, Question, Reply
+from .rules import Rule
 
 
 class ClauseSolver(Backend):
@@ -34,8 +36,6 @@ class ClauseSolver(Backend):
                 return Reply(Outcome.UNKNOWN)  # a bound that was meant for another solver would take the whole run
             question = question._replace(budget=None)
         if question.formula.objective:
-            from .lowering.objectives import minimised
-
             return minimised(question, lowering, self.decide)
         return lowering.decoded(self.decide(lowering.query(question)))
 
@@ -54,3 +54,34 @@ class ClauseSolver(Backend):
         if lowering is None or not lowering.serves(question):
             lowering = self._lowerings[question.formula] = Lowering(self.setup.methods)
         return lowering.updated(question)
+
+
+BOUNDS = Rule("the objective is within a trial bound", "objective-bounds")
+
+
+def minimised(question: Question, lowering: Lowering, decide: Callable[[Query], Reply]) -> Reply:
+    """After any one solution, the trial bounds gallop up from below, where they are cheap, and then bisect."""
+    cnf, query = lowering.cnf, lowering.query(question)
+    terms, constant = lowering.weighted(question.formula.objective)
+    reply = best = decide(query)
+    spent = reply.conflicts
+    low, stride = 0, 0  # no solution costs less than `low`
+    while reply.verdict is not Outcome.UNKNOWN:
+        cost = sum(weight for weight, literal in terms if best.assignment and best.assignment.holds(literal))
+        if cost <= low:
+            return lowering.decoded(best._replace(conflicts=spent))
+        left = None if query.budget is None else query.budget - (spent or 0)
+        if left is not None and left < 0:
+            break
+        trial, stride = min(low + stride, (low + cost - 1) // 2), 2 * stride + 1
+        cnf.rule = BOUNDS
+        (within,) = cnf.fresh("within", [trial])
+        between(cnf, terms, None, trial, [-within], lowering.methods.sum)
+        reply = decide(query._replace(assume=[*query.assume, within], budget=left))
+        spent = None if reply.conflicts is None else (spent or 0) + reply.conflicts
+        cnf.add([[-within]])
+        if reply.verdict is Outcome.SAT:
+            best = reply
+        elif reply.verdict is Outcome.UNSAT:
+            low = trial + 1
+    return Reply(Outcome.UNKNOWN, None, spent, low + constant + question.formula.offset)

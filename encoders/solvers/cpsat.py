@@ -11,11 +11,11 @@ from typing import Any
 from ortools.sat.python import cp_model_helper as helper
 
 from ...models.errors import InputError, SolverFailed, quoted, unknown_name
-from .assignment import Assignment
 from .backend import Backend, Setup
 from .formats.proto import model_text
 from .formula import size_of
 from .question import Outcome, Question, Reply
+from .variables import Assignment
 
 # Under this many variables, simplifying a model takes longer than solving it.
 _SMALL = 400

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, Self, cast
 
 from . import arguments
-from .assignment import Assignment, Key
 from .constraints import (
     Bulk,
     Circuit,
@@ -24,8 +23,8 @@ from .constraints import (
     collected,
     ones,
 )
-from .families import Family
 from .rules import UNNAMED_RULE, Rule, RuleKind, id_from
+from .variables import Assignment, Family, Key
 
 __all__ = ["Assignment", "Formula", "Key"]
 
@@ -205,7 +204,7 @@ class Formula:
             given[family.first - 1 : family.first - 1 + len(family.keys)] = family.names()
         if len(set(given)) == len(given):
             return given
-        from .lowering.counts import numbers_among_counters
+        from .lowering.sums import numbers_among_counters
 
         names: dict[str, None] = {}
         for name, number in zip(given, numbers_among_counters(self), strict=True):

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from .assignment import Assignment
 from .constraints import Constraint
 from .formula import Formula, Statement, grouped
 from .rules import Rule
+from .variables import Assignment
 
 
 class Question(NamedTuple):

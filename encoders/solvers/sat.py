@@ -1,18 +1,21 @@
 """The PySAT back end."""
 
 import sys
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from multiprocessing import get_context
+from multiprocessing.connection import Connection, wait
+from typing import Any, NamedTuple, cast
 from weakref import WeakKeyDictionary
 
-from .assignment import Model
+from ...models.errors import SolverFailed
 from .backend import Setup
 from .clausal import ClauseSolver
+from .constraints import Clause
 from .lowering.cnf import Cnf, Query
 from .question import Outcome, Reply
-from .steering import STEERABLE, conflicts, forgetful_cubes, steer
+from .variables import Model
 
 _MINISAT, _LINGELING = "minisat22", "lingeling"
 _ONE_SHOT = {"kissat404"}  # it ignores assumptions, and aborts if given a clause after a solve
@@ -53,8 +56,6 @@ class SatSolver(ClauseSolver):
             return self._solve(solver, query, [], query.budget)
         conquer, cubes = self._method(query), query.cubes or [()]
         if self.setup.workers > 1 and len(cubes) > _CUBES_WORTH_A_FORK and query.budget is None and _CAN_FORK:
-            from .sharing import conquer_together
-
             reply = conquer_together(conquer, cubes, self.setup.workers)
         else:
             reply = conquer(cubes)
@@ -115,3 +116,72 @@ class SatSolver(ClauseSolver):
 def _tripwires(query: Query) -> dict[int, int]:
     """Those that really are assumed false; a hint may not change the question."""
     return {wire: witness for wire, witness in query.tripwires.items() if -wire in query.assume}
+
+
+STEERABLE = {"glucose3", "glucose4", "glucose42", "minisat22"}
+
+_CONFLICTS_REMEMBERED = 2_000
+
+
+def steer(solver: Any, literals: Sequence[int]) -> None:
+    """Activities so high that conflicts take long to overturn them, yet under the 1e100 that rescales."""
+    solver.set_activities({abs(literal): 1e90 * 0.5**rank for rank, literal in enumerate(literals)})
+    solver.set_phases(literals)
+
+
+def conflicts(solver: Any) -> int:
+    return int(solver.accum_stats()["conflicts"])
+
+
+def forgetful_cubes(
+    solver: Any, query: Query, clauses: Iterable[Clause], cubes: Iterable[Sequence[int]]
+) -> Iterator[Sequence[int]]:
+    """Loads the clauses and yields the cubes, making the solver forget what it learnt every so often.
+
+    What one cube teaches only slows the next ones, and PySAT cannot drop learnt clauses. But nearly all
+    of them follow from the clauses that a branching literal sets off. Those hang on a switch here, so
+    turning it off for good deletes the lot.
+    """
+    triggers, listed = {-literal for literal in query.branch_on}, list(clauses)
+    switched = [clause for clause in listed if not triggers.isdisjoint(clause)]
+    solver.append_formula(clause for clause in listed if triggers.isdisjoint(clause))
+    switch, renew_at = query.cnf.variables + 1, 0
+    for cube in cubes:
+        if conflicts(solver) >= renew_at:
+            solver.append_formula([[-switch]])
+            switch, renew_at = switch + 1, conflicts(solver) + _CONFLICTS_REMEMBERED
+            solver.append_formula([*clause, -switch] for clause in switched)
+        yield [switch, *cube]
+
+
+def conquer_together(
+    conquer: Callable[[Sequence[Sequence[int]]], Reply], cubes: Sequence[Sequence[int]], workers: int
+) -> Reply:
+    """The first model ends them all. They stay in the caller's process group, so its limits end them too."""
+    context, processes, waiting, spent = get_context("fork"), [], [], 0
+    try:
+        for first in range(workers):
+            receiving, sending = context.Pipe(duplex=False)
+            processes.append(context.Process(target=_work, args=[conquer, cubes[first::workers], sending]))
+            processes[-1].start()
+            sending.close()
+            waiting.append(receiving)
+        while waiting:
+            waiting.remove(ready := cast(Connection, wait(waiting)[0]))
+            reply: Reply = ready.recv()
+            spent += reply.conflicts or 0
+            if reply.verdict is not Outcome.UNSAT:
+                break
+        return reply._replace(conflicts=spent)
+    except EOFError:
+        raise SolverFailed("a worker ended without a verdict on its cubes") from None
+    finally:
+        for process in processes:
+            process.kill()
+            process.join()
+
+
+def _work(
+    conquer: Callable[[Sequence[Sequence[int]]], Reply], cubes: Sequence[Sequence[int]], pipe: Connection
+) -> None:
+    pipe.send(conquer(cubes))

@@ -11,11 +11,11 @@ and it may use the same numbers later.
 
 from collections.abc import Iterable, Sequence
 
-from .assignment import Model
 from .lowering.cnf import Query, negated
 from .minisat import MiniSat
 from .question import Outcome, Reply
-from .steering import conflicts
+from .sat import conflicts
+from .variables import Model
 
 _TAGS = 3  # fresh assumptions for each cube: two to be watched, and one to block
 _STEERING_LASTS = 2_500  # conflicts, before the activities that they raise catch up with the choices'

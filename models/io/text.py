@@ -1,10 +1,10 @@
-"""Instances as people type, save and paste them, split into words that remember where they stood."""
+"""Instances as people type and paste them, split into words that remember where they stood; and answers' numbers."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..errors import InputError, quoted
+from ..errors import InputError, Malformed, quoted
 
 _SEPARATORS = ',;"\u200b\u2060\ufeff\u3001\x1a'  # with zero-width spaces, and DOS's end-of-file mark
 _AUTOCORRECTED = {"\u2026": "...", "\u2025": "..", "\u3002": ".", "\u2212": "-"}
@@ -90,3 +90,15 @@ def _plain(char: str) -> str:
     if ord(char) in _FULL_WIDTH:
         return chr(ord(char) - _FULL_WIDTH_OFFSET)
     return _AUTOCORRECTED.get(char, char)
+
+
+def whole_numbers(tokens: Sequence[str], first: int = 1) -> list[int]:
+    """`first` is the place of tokens[0] in the answer, for the message."""
+    digits = "".join(tokens)
+    if not (digits.isascii() and digits.isdigit() and max(map(len, tokens)) <= _MOST_DIGITS):
+        for place, token in enumerate(tokens, first):
+            if not (token.isascii() and token.isdigit()):
+                raise Malformed(f"token {place} is {quoted(token)}, not a whole number")
+            if len(token) > _MOST_DIGITS:
+                raise Malformed(f"token {place} is too large a number")
+    return list(map(int, tokens))

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from ..errors import Malformed, WrongAnswer
-from ..io.text import Line, Word
-from ..io.tokens import whole_numbers
+from ..io.text import Line, Word, whole_numbers
 from .rules import KINDS, MAX_SIDE, Stock, Tiling
 
 _FEWEST, _MOST = 2, 100  # pieces of a kind, in the contest

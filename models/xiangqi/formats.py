@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..errors import Malformed, WrongAnswer, quoted
 from ..grid import Cell
-from ..io.text import Line, Word
-from ..io.tokens import whole_numbers
+from ..io.text import Line, Word, whole_numbers
 from .rules import CELLS, COLUMNS, MAX_MOVES, NO_WIN, ROWS, Board, Move, Plan
 
 KNIGHT, ROOK, SLIME, EMPTY = "MCS."

@@ -14,7 +14,7 @@ from ....models.errors import InputError, PuzzlesatError, SolverFailed, require_
 from ....models.io.reading import Notify
 from ..running.result import Status
 from . import store
-from .extras import require_extra
+from .outputs import require_extra
 from .plan import Trial
 from .pools import Future, Pool
 from .rows import Row, failed_row, run_trial

@@ -9,11 +9,11 @@ from ....models.io import files
 from ....models.io.reading import Notify, ignore
 from . import spreadsheet, summary
 from .arguments import listed, path_of
-from .caveats import caveats
 from .joining import read_joined
 from .outputs import Outputs
 from .rows import Row
 from .store import Results
+from .summary import caveats
 
 Path = str | os.PathLike[str]
 

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from typing import Any, NamedTuple
 
 from ....models.errors import InputError
 from ....models.io import files
 from .arguments import path_of
-from .extras import require_extra
 from .journal import claimed
 
 FIGURES = ("cactus", "scatter", "scaling")
@@ -61,3 +61,13 @@ class Outputs(NamedTuple):
 def default_results_path(puzzle: str, *outputs: str | None) -> str:
     named = [path for path in outputs if path and not files.is_stream(path)]
     return f"{named[0] if named else f'compare-{puzzle}'}.results.json"
+
+
+def require_extra(extra: str, module: str, option: str) -> None:
+    try:
+        import_module(module)
+    except ImportError:
+        raise InputError(
+            f"{option} needs the extra '{extra}'. In a clone of puzzlesat, run: pip install \".[{extra}]\""
+            f' (or, where puzzlesat is installed already: pip install "puzzlesat[{extra}]")'
+        ) from None

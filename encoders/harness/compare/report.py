@@ -11,10 +11,9 @@ from string import Template
 from ....models.errors import printable
 from ...solvers.formats.overview import html_table
 from ..running.result import Status
-from .caveats import caveats
 from .rows import Row
 from .store import FORMAT_VERSION, Results
-from .summary import DECIDED, HEADINGS, METHOD, Standing, at_most, grouped, leading, mishaps, problems
+from .summary import DECIDED, HEADINGS, METHOD, Standing, at_most, caveats, grouped, leading, mishaps, problems
 
 # A browser is slow to open more; the CSV has every row.
 _MOST_VARIANTS, _MOST_COLUMNS, _MOST_CELLS, _MOST_NOTES = 1_000, 40, 10_000, 100

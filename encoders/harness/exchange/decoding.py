@@ -20,7 +20,7 @@ from ..running.result import Progress, Result, Status
 from ..running.supervisor import run
 from . import header
 from .header import Earlier, Header
-from .recording import Names
+from .rendering import Names
 
 FORMULA_LIMIT, RESULT_LIMIT = dimacs.LIMIT, results.LIMIT
 

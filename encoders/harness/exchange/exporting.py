@@ -13,8 +13,7 @@ from ..running.observer import StopRun
 from ..running.result import Progress, Result, Status
 from ..running.supervisor import run, scratch_folder
 from .folders import Staging
-from .recording import Recorder
-from .rendering import Document
+from .rendering import Document, Recorder
 from .style import Format, Style
 
 _ENDINGS = (Status.SOLVED, Status.IMPOSSIBLE, Status.GAVE_UP)  # after which the questions asked are worth having

@@ -12,8 +12,7 @@ from ..running.result import Progress, Result, Status
 from ..running.supervisor import run, scratch_folder
 from ..settings import describe
 from .folders import Staging
-from .recording import Recorded, Recorder
-from .rendering import Document
+from .rendering import Document, Recorded, Recorder
 from .style import Format, Style
 
 _ENDINGS = (Status.SOLVED, Status.IMPOSSIBLE, Status.GAVE_UP, Status.TIMEOUT)  # after which the claims so far stand

@@ -1,10 +1,12 @@
-"""One question of a run as a file, in each export format."""
+"""The questions of a run, recorded and written as files."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from io import BytesIO
 from itertools import chain
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from .... import models
 from ....models.errors import printable
@@ -12,15 +14,70 @@ from ...solvers.formats import dimacs, proto
 from ...solvers.formats.listing import listing
 from ...solvers.formats.minizinc import MiniZinc
 from ...solvers.formats.page import page
-from ...solvers.formula import Formula, Mark
+from ...solvers.formula import Assignment, Formula, Mark
 from ...solvers.lowering import Lowering
 from ...solvers.methods import Methods
-from ...solvers.question import Outcome, Question
+from ...solvers.question import Outcome, Question, Reply
 from ...solvers.rules import Rule, RuleKind
+from ..running.observer import Observer
 from ..settings import describe
-from .header import FORMAT_VERSION, Header
-from .recording import Recorded, Recorder
+from .header import FORMAT_VERSION, Earlier, Header
 from .style import Format, Style
+
+
+class Names:
+    """Each live formula's names, listed again only when it has grown."""
+
+    def __init__(self) -> None:
+        self._known: WeakKeyDictionary[Formula, list[str]] = WeakKeyDictionary()
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Names, ()
+
+    def of(self, formula: Formula) -> Sequence[str]:
+        if len(self._known.setdefault(formula, [])) != formula.variables:
+            self._known[formula] = formula.names()
+        return self._known[formula]
+
+
+class Recorded(NamedTuple):
+    asked: Question
+    formula: Callable[[], Formula]  # as it was then
+    reply: Reply
+    number: int  # from 1
+    improving: bool
+
+    @property
+    def question(self) -> Question:
+        return self.asked._replace(formula=self.formula())
+
+
+class _Noted(Assignment):
+    """Notes the values that are read, which are far fewer than those that are set."""
+
+    def __init__(self, assignment: Assignment, names: Sequence[str], read: dict[str, int]) -> None:
+        super().__init__(assignment.values)
+        self._assignment, self._names, self._read = assignment, names, read
+
+    def value(self, variable: int) -> int:
+        if (value := self._assignment.value(variable)) and variable <= len(self._names):
+            self._read[self._names[variable - 1]] = value
+        return value
+
+
+class Recorder(Observer):
+    def __init__(self) -> None:
+        self.replies: list[Earlier] = []
+        self.last: Recorded | None = None
+        self._names = Names()
+
+    def record(self, question: Question, reply: Reply) -> Reply:
+        self.replies.append(earlier := Earlier(reply.verdict, {}, reply.least))
+        self.last = Recorded(question, question.formula.frozen(), reply, len(self.replies), self.improving)
+        if reply.assignment is None:
+            return reply
+        return reply._replace(assignment=_Noted(reply.assignment, self._names.of(question.formula), earlier.values))
+
 
 _FORMULAS_REMEMBERED = 6
 _VALUES = {

@@ -1,6 +1,6 @@
 """The observers behind `explain`. Both may know the size of a right answer, which shows a refutation to be false."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -8,10 +8,10 @@ from ...solvers import CPSAT
 from ...solvers.formats.overview import shares
 from ...solvers.lowering import Lowering
 from ...solvers.question import Oracle, Outcome, Question, Reply
+from ...solvers.rules import Rule
 from ..running.observer import Observer, StopRun
 from ..running.omissions import Omissions
 from ..running.result import Status
-from .conflicts import ever_smaller
 
 _CONFLICTS_AFTER_A_FALSE_REFUTATION = 1_000
 
@@ -100,3 +100,30 @@ class WithoutOneRule(_Informed):
         if self.is_false(question, reply):
             raise StopRun
         return reply
+
+
+_BUDGETS = (2_000, 50_000, 1_000_000)  # conflicts; a rule that is hard to decide on waits until the set is smaller
+
+
+def ever_smaller(question: Question, solver: Oracle) -> Iterator[tuple[Sequence[Rule], bool]]:
+    """Sets of rules that make the question unsatisfiable, each with whether it is proved minimal."""
+    question.formula.objective = {}
+    every = question.formula.rules_used()
+    kept, needed = [rule for rule in every if rule not in question.without], set[Rule]()
+    yield kept, False
+    for budget in _BUDGETS:
+        batches = [[rule for rule in kept if rule not in needed]]
+        while batches and (batch := batches.pop()):
+            without = frozenset(every).difference(kept).union(batch)
+            # The cubes are left out, since they cover the solutions of the whole formula only.
+            verdict = solver(question._replace(without=without, budget=budget, cubes=())).verdict
+            if verdict is Outcome.UNSAT:
+                kept = [rule for rule in kept if rule not in without]
+                yield kept, False
+            elif len(batch) > 1:
+                batches += batch[len(batch) // 2 :], batch[: len(batch) // 2]
+            elif verdict is Outcome.SAT:
+                needed.update(batch)
+        if needed.issuperset(kept):
+            yield kept, True
+            return

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ....models.errors import InputError, quoted
-from ..assignment import Model
 from ..constraints import Bulk, Clause, Clauses
 from ..lowering.integers import Weighted
+from ..variables import Model
 
 LIMIT = 512 * 2**20  # bytes
 MOST_VARIABLES = 20_000_000

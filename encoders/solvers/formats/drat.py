@@ -4,7 +4,7 @@ from pysat.solvers import Solver
 
 from ....models.errors import SolverFailed
 from ..lowering.cnf import Query
-from ..steering import steer
+from ..sat import steer
 
 PROVER = "glucose42"  # it both logs proofs and follows branching hints
 

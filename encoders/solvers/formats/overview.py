@@ -7,11 +7,11 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from ..constraints import Circuit, Constraint, Count, Element, Linear
-from ..families import Family
 from ..formula import Formula, constraints_in, size_of
 from ..lowering import Lowering
 from ..question import Question
 from ..rules import Rule
+from ..variables import Family
 
 _VALUES_SHOWN = 10
 

@@ -8,11 +8,11 @@ from itertools import chain, islice
 from string import Template
 
 from ....models.errors import printable
-from ..assignment import Assignment
 from ..constraints import Constraint
 from ..formula import constraints_in
 from ..lowering import Lowering
 from ..question import Question
+from ..variables import Assignment
 from .overview import Share, groups, literals_of, shares
 from .wording import Wording
 

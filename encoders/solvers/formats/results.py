@@ -5,8 +5,8 @@ from contextlib import suppress
 from itertools import chain
 
 from ....models.errors import InputError, quoted
-from ..assignment import Model
 from ..question import Outcome, Reply
+from ..variables import Model
 from .dimacs import LITERALS, Problem, numbered_lines
 
 LIMIT = 128 * 2**20  # bytes

@@ -7,13 +7,13 @@ variable of its own, the formula's variables keep their numbers and its clauses 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Self
 
-from ..assignment import Assignment
 from ..constraints import Bulk, Circuit, Clauses, Count, Element, Linear, Relation
 from ..formula import Formula, Mark
 from ..methods import Methods
 from ..question import Question, Reply
 from ..rules import Rule
-from . import counts, integers
+from ..variables import Assignment
+from . import integers, sums
 from .cnf import Cnf, Query, negated
 
 DOMAINS = Rule("an integer stays within its domain", "integer-domains")
@@ -108,7 +108,7 @@ class Lowering:
         cnf, methods = self.cnf, self.methods
         match content:
             case Count(literals, number, exact, when):
-                counts.count(cnf, self.literals(literals), number, exact, self._unless(when), methods)
+                sums.count(cnf, self.literals(literals), number, exact, self._unless(when), methods)
             case Linear(coefficients, low, high, when):
                 from .sums import between
 
@@ -116,7 +116,7 @@ class Lowering:
                 low, high = (None if limit is None else limit - constant for limit in (low, high))
                 between(cnf, terms, low, high, self._unless(when), methods.sum)
             case Element(position, options, target):
-                from .elements import element
+                from .integers import element
 
                 element(cnf, self.digits(position), [*map(self.digits, options)], self.digits(target), methods.integer)
             case Circuit(arcs):

@@ -12,7 +12,7 @@ from itertools import pairwise, product
 from ..constraints import Clause
 from ..methods import CircuitEncoding, Methods
 from .cnf import Cnf
-from .counts import count
+from .sums import count
 
 Arc = tuple[int, int]
 Unless = Mapping[Arc, Sequence[int]]  # for each arc, the literals that are false when it is used and enters no root

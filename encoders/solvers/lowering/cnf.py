@@ -5,8 +5,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from ..constraints import Bulk, Clause, Clauses
-from ..families import Family
 from ..rules import UNNAMED_RULE, Rule
+from ..variables import Family
 
 
 class Block(NamedTuple):

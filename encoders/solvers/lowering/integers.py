@@ -1,12 +1,12 @@
 """An integer from 0 to some most, as Booleans: its bits (the log encoding), or "at least k" for each k (order)."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from ....models.errors import InputError
 from ..constraints import Clause
 from ..methods import IntegerEncoding
-from .cnf import Cnf
+from .cnf import Cnf, negated
 
 Weighted = Sequence[tuple[int, int]]  # weight, literal
 
@@ -50,3 +50,17 @@ def equals(digits: Weighted, value: int, method: IntegerEncoding) -> list[int]:
     if method is IntegerEncoding.LOG:
         return [digit if value & weight else -digit for weight, digit in digits]
     return [*(digit for _, digit in digits[:value][-1:]), *(-digit for _, digit in digits[value : value + 1])]
+
+
+def element(
+    cnf: Cnf, position: Weighted, options: Sequence[Weighted], target: Weighted, method: IntegerEncoding
+) -> None:
+    clauses = list(at_most(position, len(options) - 1, method))
+    for value, option in enumerate(options[: sum(weight for weight, _ in position) + 1]):
+        unless = negated(equals(position, value, method))
+        for (_, source), (_, copy) in zip_longest(option, target, fillvalue=(0, 0)):
+            if source and copy:
+                clauses += (*unless, -source, copy), (*unless, source, -copy)
+            else:  # a digit that only one of the two has
+                clauses.append((*unless, -(source or copy)))
+    cnf.add(clauses)

@@ -1,11 +1,73 @@
-"""Pseudo-Boolean constraints: limits on a sum of literals with weights above 0."""
+"""Cardinality and pseudo-Boolean constraints, most of them by a library's encoder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations
+from math import comb
+from operator import eq, le
+from typing import Any, NamedTuple
 
-from ..methods import PseudoBoolean
-from .cnf import Cnf
+from ....models.errors import GaveUp
+from ..constraints import Clause, Count
+from ..formula import Formula
+from ..integer_formula import IntegerFormula
+from ..methods import AtMostOne, Cardinality, Methods, PseudoBoolean
+from .cnf import Cnf, negated
 from .integers import Weighted
-from .library import pindakaas_sum
+
+_AUTO = (AtMostOne.AUTO, Cardinality.AUTO)
+_MOST_DIRECT_CLAUSES = 64
+MOST_CLAUSES = 10_000_000  # for one count; they would take gigabytes
+
+
+def count(cnf: Cnf, literals: Sequence[int], number: int, exact: bool, unless: Sequence[int], methods: Methods) -> None:
+    others = len(literals) - number
+    if exact and methods.count is not Cardinality.AUTO and min(number, others) > 1:
+        # One counter serves both limits, and it is smaller the fewer literals it counts up to.
+        fewer = literals if number <= others else negated(literals)
+        _from_a_library(cnf, fewer, min(number, others), True, unless, methods.count)
+        return
+    _at_most(cnf, literals, number, unless, methods)
+    if exact:
+        _at_most(cnf, negated(literals), others, unless, methods)
+
+
+def _at_most(cnf: Cnf, literals: Sequence[int], most: int, unless: Sequence[int], methods: Methods) -> None:
+    """`auto` limits a few literals subset by subset, and many by a sequential counter."""
+    method, size = methods.amo if most == 1 else methods.count, len(literals)
+    if most < 0:
+        cnf.add([tuple(unless)])
+    elif most == 0 or most >= size - 1 or (method in _AUTO and comb(size, most + 1) <= max(_MOST_DIRECT_CLAUSES, size)):
+        cnf.add((*unless, *subset) for subset in combinations(negated(literals), min(most, size) + 1))
+    else:
+        _from_a_library(cnf, literals, most, False, unless, method)
+
+
+def _from_a_library(
+    cnf: Cnf, literals: Sequence[int], number: int, exact: bool, unless: Sequence[int], method: AtMostOne | Cardinality
+) -> None:
+
+    size = len(literals)
+    if size * (size // 2 if method is AtMostOne.PAIRWISE else min(number, size - number)) > MOST_CLAUSES:
+        raise GaveUp(f"counting {number:,} of {size:,} literals is past the limit of {MOST_CLAUSES:,} clauses")
+    if method in _AUTO:
+        pysat_counter(size, number).apply(cnf, "counter", literals, unless)
+    else:
+        pindakaas_sum((1,) * size, number, exact, method).apply(cnf, method, literals, unless)
+
+
+def numbers_among_counters(formula: Formula) -> Iterator[int]:
+    """Each variable's number if the default counters' variables are numbered too, as they were in release 1.0.0.
+
+    A name that is given twice carries this number, and stored exports find their variables by name.
+    """
+    counters, numbered = Cnf(), 0
+    for _, content, mark in () if isinstance(formula, IntegerFormula) else formula.statements():
+        if isinstance(content, Count):
+            yield from range(counters.variables + numbered + 1, counters.variables + mark.variables + 1)
+            numbered = mark.variables
+            count(counters, content.literals, content.number, content.exact, (), Methods())
+    yield from range(counters.variables + numbered + 1, counters.variables + formula.variables + 1)
 
 
 def between(
@@ -26,3 +88,47 @@ def _limit(cnf: Cnf, terms: Weighted, limit: int, exact: bool, unless: Sequence[
     weights, literals = tuple(weight for weight, _ in terms), [literal for _, literal in terms]
     if limit < sum(weights):
         pindakaas_sum(weights, limit, exact, method).apply(cnf, method, literals, unless)
+
+
+# The methods that pindakaas does not simply call by their names in capitals.
+_ENCODERS = {"sequential": "SEQUENTIAL_COUNTER", "sorting": "SORTING_NETWORK", "mixed-radix": "MIXED_RADIX"}
+_TEMPLATES_KEPT = 32
+
+
+class Template(NamedTuple):
+    auxiliaries: int  # numbered after the inputs
+    clauses: Sequence[Clause]
+
+    def apply(self, cnf: Cnf, name: str, inputs: Sequence[int], unless: Sequence[int]) -> None:
+        actual = [*inputs, *(cnf.fresh(name, range(self.auxiliaries)) if self.auxiliaries else ())]
+        literal = [0, *actual, *negated(reversed(actual))].__getitem__  # a negative index counts from the end
+        cnf.add((*unless, *map(literal, clause)) for clause in self.clauses)
+
+
+@lru_cache(_TEMPLATES_KEPT)
+def pysat_counter(inputs: int, most: int) -> Template:
+    from pysat.card import CardEnc
+
+    counter = CardEnc.atmost(list(range(1, inputs + 1)), most, top_id=inputs)
+    return Template(counter.nv - inputs, counter.clauses)
+
+
+@lru_cache(_TEMPLATES_KEPT)
+def pindakaas_sum(weights: tuple[int, ...], limit: int, exact: bool, method: str) -> Template:
+    """The weighted inputs add up to the limit or less, or to exactly the limit."""
+    import pindakaas
+
+    cnf = pindakaas.CNF()
+    terms = [variable * weight for variable, weight in zip(cnf.new_vars(len(weights)), weights, strict=True)]
+    encoder = getattr(pindakaas.Encoder, _ENCODERS.get(method, method.upper()))
+    try:
+        cnf.add_encoding((eq if exact else le)(_total(terms), limit), encoder=encoder)
+    except pindakaas.Unsatisfiable:
+        return Template(0, [()])
+    return Template(int(cnf.new_var()) - 1 - len(weights), [tuple(map(int, clause)) for clause in cnf.clauses()])
+
+
+def _total(terms: Sequence[Any]) -> Any:
+    """By halves, since each addition copies both of its sides."""
+    middle = len(terms) // 2
+    return _total(terms[:middle]) + _total(terms[middle:]) if middle else terms[0]
