@@ -13,13 +13,13 @@ from collections.abc import Iterator
 from ...models.pyramid.net import POSITIONS
 from ...models.pyramid.rules import COLOURS, Plan, Pyramid
 from ..ask import Ask
-from ..solvers.integer_formula import IntegerFormula
+from ..solvers.formula import Formula
 from .planning import SAME_FACE, STILL, Planner
 
 
 class ElementPlanner(Planner):
     def __init__(self, pyramid: Pyramid) -> None:
-        super().__init__(pyramid, IntegerFormula())
+        super().__init__(pyramid, Formula())
         self.colour: list[dict[int, int]] = []
 
     def new_layer(self) -> dict[int, int]:

@@ -7,15 +7,17 @@ Complete: it ends by asking about every box that the loop could span.
 
 from ...models.tris.rules import Stock, Tiling
 from ..ask import Ask
-from ..solvers.integer_formula import IntegerFormula
+from ..solvers.formula import Formula
 from .rooms import SLACK, Room, Slack, search
 from .tiles import require_one_cycle
 
 
 def fill(stock: Stock, room: Room, ask: Ask) -> Tiling | None:
-    formula = IntegerFormula()
+    formula = Formula()
     tiles = room.lay(stock, formula)
     require_one_cycle(formula, tiles)
+    if not room.boxes:
+        formula.minimise([])  # with no cells there is no circuit, and a bare export would change to DIMACS
     assignment = ask(formula, about=room.about, bound=room.bound)
     return Tiling.of(tiles.pieces(assignment)) if assignment else None
 

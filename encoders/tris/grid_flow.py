@@ -10,12 +10,13 @@ Complete: it ends by asking about every box that the loop could span.
 
 from ...models.tris.rules import Stock, Tiling
 from ..ask import Ask
-from ..solvers.integer_formula import IntegerFormula, ones
+from ..solvers.constraints import ones
+from ..solvers.formula import Formula
 from .rooms import SLACK, Room, Slack, search
 
 
 def fill(stock: Stock, room: Room, ask: Ask) -> Tiling | None:
-    formula = IntegerFormula()
+    formula = Formula()
     tiles = room.lay(stock, formula)
     covered = tiles.covered
     source = formula.booleans("source", [cell for cell in covered if cell[0] == 0], legend="row, column")

@@ -17,7 +17,7 @@ from typing import Annotated
 
 from ...models.tris.rules import KINDS, MAX_SIDE, Piece, Stock, Tiling, moved
 from ..ask import Ask
-from ..solvers.integer_formula import IntegerFormula
+from ..solvers.formula import Formula
 from .cores import FILLERS, Core
 from .tiles import Tiles, require_one_cycle
 
@@ -43,7 +43,7 @@ def pump(stock: Stock, core: Core, ask: Ask) -> Tiling | None:
     longest = columns - core.left - core.right
     if longest < 0 or core.height > MAX_SIDE:
         return None
-    formula = IntegerFormula()
+    formula = Formula()
     tiles = Tiles(formula, core.cells(), allowed=on_one_side)
     require_one_cycle(formula, tiles)
     lanes = add_lanes(formula, tiles, core, longest)
@@ -69,7 +69,7 @@ def on_one_side(piece: Piece) -> bool:
     return len({column < 0 for _, column in piece}) == 1
 
 
-def add_lanes(formula: IntegerFormula, tiles: Tiles, core: Core, longest: int) -> Lanes:
+def add_lanes(formula: Formula, tiles: Tiles, core: Core, longest: int) -> Lanes:
     width = formula.integers("width", core.teeth, longest, legend="tooth")
     rows = [row for tooth in core.teeth for row in core.lanes(tooth)]
     lanes = {row: formula.integers("lane", KINDS, longest, at=row, legend="row, kind of piece") for row in rows}

@@ -17,14 +17,15 @@ from typing import Annotated
 from ...models.errors import GaveUp
 from ...models.tris.rules import KINDS, MAX_SIDE, Stock, Tiling, lengths_by_height
 from ..ask import Ask
-from ..solvers.integer_formula import IntegerFormula, ones
+from ..solvers.constraints import ones
+from ..solvers.formula import Formula
 from .automaton import MOST_ROWS, Arc, Automaton
 from .graphs import components
 
 
 def shortest(stock: Stock, rows: int, lengths: range, ask: Ask) -> Tiling | None:
     """The loop with the fewest columns in so many rows, if that number is among `lengths`."""
-    automaton, formula = Automaton(rows), IntegerFormula()
+    automaton, formula = Automaton(rows), Formula()
     uses = formula.integers(
         "uses", automaton.arcs, most=lengths[-1], legend="from state, to state, pieces begun of each kind"
     )

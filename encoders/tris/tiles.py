@@ -6,7 +6,6 @@ from itertools import product
 from ...models.grid import Cell, beside
 from ...models.tris.rules import KINDS, SHAPES, Piece, Stock, moved
 from ..solvers.formula import Assignment, Formula
-from ..solvers.integer_formula import IntegerFormula
 
 
 class Tiles:
@@ -69,7 +68,7 @@ class Tiles:
                         formula.clause(*ends, -ways[0], -ways[1])
 
 
-def require_one_cycle(formula: IntegerFormula, tiles: Tiles) -> None:
+def require_one_cycle(formula: Formula, tiles: Tiles) -> None:
     """Variables: next[cell,neighbour] is a step along the loop."""
     step = formula.booleans("next", tiles.arcs(), legend="from row:column, to row:column")
     with formula.rule("the covered cells form one cycle", id="one-cycle"):

@@ -14,7 +14,8 @@ from typing import Annotated
 from ...models.errors import GaveUp
 from ...models.xiangqi.rules import BESIDE, CELLS, JUMPS, Board, Move, Plan
 from ..ask import Ask
-from ..solvers.integer_formula import IntegerFormula, ones
+from ..solvers.constraints import ones
+from ..solvers.formula import Formula
 from .hopeless import refute_if_hopeless
 from .jumps import guards, played, safe_cells
 from .orders import Order, by_promise
@@ -29,7 +30,7 @@ def route(board: Board, order: Order, ask: Ask, corner_cost: int) -> list[Move] 
     """The moves of one stage, the last of them onto the target."""
     target, dirty = order.first(board.slimes), order.shadow(board.slimes)
     safe = safe_cells(target, dirty)
-    formula = IntegerFormula()
+    formula = Formula()
     arcs = [Move(start, end) for start in CELLS for end in JUMPS[start] if end in safe]
     flow = formula.integers("flow", arcs, most=3, legend="from row:column, to row:column")
     stands = formula.booleans("stands", CELLS, legend="row, column")
