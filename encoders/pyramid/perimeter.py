@@ -17,6 +17,7 @@ from typing import Annotated
 
 from ...models.pyramid.rules import Plan, Pyramid
 from ..ask import Ask
+from ..solvers.constraints import Clause
 from . import table
 from .binary import BITS, BinaryPlanner
 from .planning import WAIT
@@ -99,15 +100,16 @@ class PerimeterPlanner(BinaryPlanner):
 
     def _require_row(self, look: Sequence[Sequence[int]], columns: table.Columns) -> None:
         """The sorted table as a trie of clauses: after these looks, the next group has one of those."""
-        add = self.formula.clauses.append
-        literal_of = [variables.__getitem__ for variables in look]
+        clauses: list[Clause] = []
+        variable_of = [variables.__getitem__ for variables in look]
 
         def restrict(unless: tuple[int, ...], start: int, stop: int) -> None:
             level = len(unless)
             # A small node lists each remaining group's looks, not their combinations: weaker, and far shorter.
             is_leaf = stop - start <= self.leaf_rows or level == len(look) - 1
             for group in range(level, len(look) if is_leaf else level + 1):
-                add((*unless, *map(literal_of[group], set(columns[group][start:stop]))))
+                allowed = set(columns[group][start:stop])
+                clauses.append((*unless, *map(variable_of[group], allowed)))
             while not is_leaf and start < stop:
                 number = columns[level][start]
                 end = columns[level].rindex(number, start, stop) + 1
@@ -118,7 +120,8 @@ class PerimeterPlanner(BinaryPlanner):
             if number in columns[0]:
                 restrict((-seen,), columns[0].index(number), columns[0].rindex(number) + 1)
             else:
-                add((-seen,))
+                clauses.append((-seen,))
+        self.formula.extend(clauses)
 
 
 def solve(
