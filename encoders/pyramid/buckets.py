@@ -4,12 +4,10 @@ A look is the way that a group of stickers splits by colour, as in table.py. The
 colouring's bucket, and the bucket keeps the looks of its filter groups. Nothing is sorted, and no move is kept.
 """
 
-from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import product, repeat
+from itertools import product
 from math import prod
-from operator import setitem
 from sys import byteorder
 
 from ...models.pyramid.net import Permutation
@@ -34,19 +32,21 @@ class Perimeter:
 
     def tables(self, radius: int, keys: Sequence[Group], filters: Sequence[Group]) -> list[bytes]:
         """For each filter: the numbers of its looks in each bucket in turn, with END after each bucket."""
-        for _ in range(self._radius + 1, radius):  # the last ring is the largest by far, and is never held whole
-            self._radius, self._by_next_move = self._radius + 1, dict(self._one_move_earlier())
+        while self._radius < radius - 1:  # the last ring is the largest by far, and is never held whole
+            self._by_next_move = dict(self._one_move_earlier())
+            self._radius += 1
         buckets = prod(len(looks(len(group))) for group in keys)
         # While it fills, a bucket has a slot for each look, so that no look is listed twice.
         empty_buckets = [_VACANT * len(looks(len(group))) + END for group in filters]
         tables = [bytearray(empty) * buckets for empty in empty_buckets]
         for _, columns in self._one_move_earlier():
-            homes = 0
+            homes = 0  # a word for each colouring: the number of its bucket
             for group in keys:
                 homes = homes * len(looks(len(group))) + _as_words(look_numbers(columns, group))
             for table, empty, group in zip(tables, empty_buckets, filters, strict=True):
                 numbers = look_numbers(columns, group)
-                slots = (homes * len(empty) + _as_words(numbers)).to_bytes(_WORD * len(numbers), byteorder)
+                places = homes * len(empty) + _as_words(numbers)
+                slots = places.to_bytes(_WORD * len(numbers), byteorder)
                 _scatter(table, slots, numbers, with_numpy=radius >= _NUMPY_PAYS_FROM)
         return [bytes(table.translate(None, _VACANT)) for table in tables]
 
@@ -63,9 +63,13 @@ def looks(size: int) -> Sequence[Look]:
 @cache
 def _numbering(size: int) -> tuple[list[Look], bytes]:
     """The looks, and a look's number for each byte of the later stickers' colours, once the first is renamed to 0."""
-    of_byte = [tuple(map((0, *rest).index, (0, *rest))) for rest in product(range(len(COLOURS)), repeat=size - 1)]
-    number = {look: place for place, look in enumerate(dict.fromkeys(of_byte))}
-    return list(number), bytes(map(number.__getitem__, of_byte)).ljust(256)
+    numbers: dict[Look, int] = {}
+    of_byte = bytearray()
+    for later in product(range(len(COLOURS)), repeat=size - 1):
+        colours = (0, *later)
+        look = tuple(map(colours.index, colours))
+        of_byte.append(numbers.setdefault(look, len(numbers)))
+    return list(numbers), bytes(of_byte).ljust(256)
 
 
 def _scatter(table: bytearray, slots: bytes, numbers: bytes, with_numpy: bool) -> None:
@@ -74,7 +78,8 @@ def _scatter(table: bytearray, slots: bytes, numbers: bytes, with_numpy: bool) -
 
         frombuffer(table, uint8)[frombuffer(slots, uint32)] = frombuffer(numbers, uint8)
     else:
-        deque(map(setitem, repeat(table), memoryview(slots).cast("I"), numbers), maxlen=0)
+        for slot, number in zip(memoryview(slots).cast("I"), numbers, strict=True):
+            table[slot] = number
 
 
 def _as_words(numbers: bytes) -> int:

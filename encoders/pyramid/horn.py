@@ -81,16 +81,18 @@ class HornPlanner(Planner):
         lacks = [[-colour for colour in sticker] for sticker in self._new_layer()]
         with self.formula.rule("a move carries each colour along its permutation", id="move-effects"):
             for name, sources in {**self.moves, WAIT: STILL}.items():
-                at_source = chain.from_iterable(map(lacks.__getitem__, sources))
-                self.formula.extend(zip(arrived, repeat(-self.move[depth][name]), at_source))
+                # For each colour and position: it arrives, or the move is not played, or its source lacks it.
+                not_played = repeat(-self.move[depth][name])
+                source_lacks = chain.from_iterable(lacks[source] for source in sources)
+                self.formula.extend(zip(arrived, not_played, source_lacks, strict=False))
         if depth in self.databases:
             self._add_database(self.databases[depth])
 
     def start(self, depth: int) -> list[int]:
         starts_here = self.formula.boolean("start", at=depth, legend="moves left")
         with self.formula.rule("the first layer is the given pyramid", id="given-start"):
-            painted = zip(self.has[depth], map(COLOURS.index, self.pyramid.colours), strict=True)
-            self.formula.extend((-starts_here, sticker[colour]) for sticker, colour in painted)
+            for sticker, colour in zip(self.has[depth], self.pyramid.colours, strict=True):
+                self.formula.clause(-starts_here, sticker[COLOURS.index(colour)])
         return [starts_here]
 
     def cases(self, depth: int) -> list[list[int]]:

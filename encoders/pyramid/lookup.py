@@ -8,9 +8,8 @@ bucket[k,n,b] is a node of the trie over the first n keys; ruled_out[k,g,l] is a
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, combinations, repeat
+from itertools import chain, combinations, product
 from math import prod
-from operator import add, neg
 
 from ...models.pyramid.rules import COLOURS
 from ..solvers.constraints import Bulk, Clause
@@ -48,8 +47,9 @@ class Lookup:
             look = self._family("look", range(widths[number]), number, "group, look")
             facts = self._compare([self._layer[position] for position in group], number)
             with formula.rule("the looks of the key groups pick a bucket", id="pick-bucket", kind="implied"):
+                excuse = [] if nodes else [unless]  # without the first key's look, no bucket follows
                 for seen, own in zip(look, facts, strict=True):
-                    formula.clause(seen, *([] if nodes else [unless]), *(-fact for fact, _ in own))
+                    formula.clause(seen, *excuse, *(-fact for fact, _ in own))
                 if nodes:
                     formula.extend(_branches(nodes, look, levels[-1]))
             nodes = levels.pop() if nodes else look
@@ -59,13 +59,16 @@ class Lookup:
         """Each filter reads its stickers only after the one before it, whose conflict thus saves its work."""
         formula, turn = self._formula, None
         for number, group in enumerate(filters, first_number):
-            stickers = [self._layer[position] for position in group]
+            stickers: Sequence[Sticker] = [self._layer[position] for position in group]
             with formula.rule("a filter reads its stickers in its turn", id="filter-turns", kind="implied"):
-                facts = self._compare(self._copies(stickers, turn, number) if turn else stickers, number)
+                if turn:
+                    stickers = self._copies(stickers, turn, number)
+                facts = self._compare(stickers, number)
                 ruled_out = self._family("ruled_out", range(len(facts)), number, "group, look")
                 read, turn = self._family("stage", ("read", "passed"), number, "group, stage")
                 self.read.append(read)
-                formula.extend([*((read, -fact) for fact in facts[0][-1]), (turn, -read)])
+                same, differ = facts[0][-1]  # of the first and last stickers; either shows that they were read
+                formula.extend([(read, -same), (read, -differ), (turn, -read)])
             with formula.rule("a contrary fact rules a filter's look out", id="rule-out-looks", kind="implied"):
                 for out, own in zip(ruled_out, facts, strict=True):
                     formula.extend([(out, -contrary) for _, contrary in own])
@@ -74,15 +77,16 @@ class Lookup:
     def _copies(self, stickers: Sequence[Sticker], turn: int, number: int) -> Sequence[Sticker]:
         keys = [(place, colour) for place in range(len(stickers)) for colour in COLOURS]
         copies = self._family("seen", keys, number, "group, sticker, colour")
-        self._formula.extend(zip(copies, repeat(-turn), map(neg, chain(*stickers))))
+        originals = chain.from_iterable(stickers)
+        self._formula.extend((copy, -turn, -original) for copy, original in zip(copies, originals, strict=True))
         return by_sticker(copies)
 
     def _compare(self, stickers: Sequence[Sticker], number: int) -> list[Facts]:
         """Derives which stickers of a group have the same colour, and returns the facts of each look."""
-        pairs, legend = list(combinations(range(len(stickers)), 2)), "radius, group, sticker, other sticker"
-        differ, same = (
-            self._formula.booleans(n, pairs, (self._radius, number), legend=legend) for n in ("differ", "same")
-        )
+        pairs = list(combinations(range(len(stickers)), 2))
+        at, legend = (self._radius, number), "radius, group, sticker, other sticker"
+        differ = self._formula.booleans("differ", pairs, at, legend=legend)
+        same = self._formula.booleans("same", pairs, at, legend=legend)
         with self._formula.rule("two stickers are the same colour, or differ", id="same-colour", kind="implied"):
             self._formula.extend(
                 (same[i, j] if a == b else differ[i, j], -one, -two)
@@ -109,11 +113,10 @@ def by_sticker(variables: Sequence[int]) -> list[Sticker]:
 
 def _branches(parents: Sequence[int], look: Sequence[int], children: Sequence[int]) -> Bulk:
     """A node and the next key's look imply the child."""
-    unseen = [-seen for seen in look]
 
     def clauses() -> Iterator[Clause]:
-        each_parent = chain.from_iterable(repeat(-parent, len(look)) for parent in parents)
-        return zip(children, each_parent, chain.from_iterable(repeat(unseen)), strict=False)
+        for child, (parent, seen) in zip(children, product(parents, look), strict=True):
+            yield child, -parent, -seen
 
     return Bulk(len(children), clauses)
 
@@ -123,7 +126,8 @@ def _failures(fail: int, buckets: Sequence[int], ruled_out: Sequence[int], table
     remains = [-out for out in ruled_out].__getitem__
 
     def clauses() -> Iterator[Clause]:
-        tails = map(tuple, map(map, repeat(remains), table.split(END)))  # with no Python loop, for there are millions
-        return map(add, zip(repeat(fail), map(neg, buckets)), tails)
+        contents = table.removesuffix(END).split(END)
+        for bucket, held in zip(buckets, contents, strict=True):
+            yield fail, -bucket, *map(remains, held)
 
     return Bulk(len(buckets), clauses)

@@ -43,8 +43,9 @@ class PerimeterPlanner(BinaryPlanner):
     ) -> None:
         super().__init__(pyramid)
         self.leaf_rows, self.free_moves = leaf_rows, free_moves
-        within = {depth: perimeter for depth, perimeter in PERIMETERS.items() if perimeter[0] <= radius}
-        self.perimeters = within or ({radius + 1: (radius, len(table.GROUPS))} if radius else {})
+        self.perimeters = {depth: perimeter for depth, perimeter in PERIMETERS.items() if perimeter[0] <= radius}
+        if radius and not self.perimeters:  # narrower than any that pays
+            self.perimeters = {radius + 1: (radius, len(table.GROUPS))}
         self.radius = 0  # of the widest so far
 
     def add_layer(self, depth: int) -> None:

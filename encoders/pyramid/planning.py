@@ -72,9 +72,10 @@ class Planner(ABC):
     def openings(self, depth: int, length: int) -> list[list[int]]:
         """The literals of each way to begin a plan of that depth with so many moves."""
         wasteful = set(self.wasteful)
+        length = min(max(0, length), LONGEST_OPENING)
         return [
             [self.move[depth - played][name] for played, name in enumerate(opening)]
-            for opening in product(self.moves, repeat=min(max(0, length), LONGEST_OPENING))
+            for opening in product(self.moves, repeat=length)
             if wasteful.isdisjoint(pairwise(opening))
         ]
 
