@@ -41,10 +41,14 @@ class Arc(NamedTuple):
 START = State(frozenset(), frozenset(), frozenset())
 END = START._replace(covered=frozenset({-1}))
 
-# Each shape by its topmost cell in its leftmost column.
-_ANCHORED = {
-    moved(shape, *(-x for x in min(shape, key=lambda cell: cell[::-1]))): kind for shape, kind in SHAPES.items()
-}
+
+def _anchored(shape: Piece) -> Piece:
+    """With the topmost cell of its leftmost column at the origin."""
+    left, top = min((column, row) for row, column in shape)
+    return moved(shape, -top, -left)
+
+
+_ANCHORED = {_anchored(shape): kind for shape, kind in SHAPES.items()}
 
 
 class Automaton:
@@ -121,7 +125,8 @@ def _covers(
         return
     for shape, kind in _ANCHORED.items():
         piece = moved(shape, *min(free))
-        here, later = ({cell for cell in piece if (cell[1] > 0) == side} for side in (False, True))
+        later = {(row, column) for row, column in piece if column > 0}
+        here = set(piece) - later
         fits = all(0 <= row < rows and (row in strands or row not in covered) for row, _ in later)
         if here <= free and fits and later.isdisjoint(beyond):
             for laid, overhang in _covers(free - here, beyond | later, covered, strands, rows):
@@ -141,12 +146,10 @@ def _merged(columns: dict[State, list[Column]]) -> dict[State, int]:
     number = {state: int(state == START) for state in columns}
     while True:
         classes: dict[object, int] = {}
-        finer = {
-            state: classes.setdefault(
-                (number[state], frozenset((c.counts, number[c.then]) for c in options)), len(classes)
-            )
-            for state, options in columns.items()
-        }
+        finer = {}
+        for state, options in columns.items():
+            arcs = frozenset((column.counts, number[column.then]) for column in options)
+            finer[state] = classes.setdefault((number[state], arcs), len(classes))
         if len(classes) == len(set(number.values())):
             return finer
         number = finer

@@ -16,11 +16,12 @@ SMALL_AUTOMATON = 4  # rows
 def tilings_within(largest: int, stock: Stock, ask: Ask) -> Iterator[tuple[str, Tiling]]:
     """Ever smaller tilings of area `largest` at most, each with its encoding. When it ends, there is none smaller."""
     untried = dict(lengths_by_height(stock))
+    strip_rows = MOST_ROWS if stock.cells > SMALL_LOOP else SMALL_AUTOMATON
     while boxes := [Box(rows, lengths[0]) for rows, lengths in untried.items() if rows * lengths[0] <= largest]:
         box = min(boxes, key=lambda box: box.area)
         ask.rule_out(box.area - 1)
         lengths = untried.pop(box.rows)
-        if ask.takes_integers and box.rows <= (MOST_ROWS if stock.cells > SMALL_LOOP else SMALL_AUTOMATON):
+        if ask.takes_integers and box.rows <= strip_rows:
             finder, tiling = "strip", strip.shortest(stock, box.rows, strip.within(largest, box.rows, lengths), ask)
         elif stock.cells <= LARGEST_LOOP:
             finder, fill = ("grid", grid.fill) if ask.takes_integers else ("grid-cuts", grid_cuts.fill)

@@ -13,6 +13,7 @@ roomier core, and large counts a comb. If no core serves, every box is tried in 
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
+from math import ceil
 from typing import Annotated
 
 from ...models.tris.rules import KINDS, MAX_SIDE, Piece, Stock, Tiling, moved
@@ -35,7 +36,8 @@ def cores(stock: Stock) -> Iterator[Core]:
     if width <= TOOTH_CAPACITY:
         yield from CORES
     else:
-        yield from (comb._replace(copies=-(-width // TOOTH_CAPACITY)) for comb in COMBS)
+        copies = ceil(width / TOOTH_CAPACITY)
+        yield from (comb._replace(copies=copies) for comb in COMBS)
 
 
 def pump(stock: Stock, core: Core, ask: Ask) -> Tiling | None:

@@ -30,9 +30,10 @@ class Room(NamedTuple):
 
     def lay(self, stock: Stock, formula: Formula) -> Tiles:
         """All the rules but the single cycle. Variables: those of Tiles, and box[rows,columns]."""
-        widths = {
-            row: box.columns for box in sorted(self.boxes, key=lambda box: box.columns) for row in range(box.rows)
-        }
+        widths: dict[int, int] = {}  # of each row, in the widest box that has it
+        for box in self.boxes:
+            for row in range(box.rows):
+                widths[row] = max(widths.get(row, 0), box.columns)
         if sum(widths.values()) > LARGEST_ROOM:
             raise GaveUp(f"{self.about} is past the limit of {LARGEST_ROOM:,} cells for a formula; try --encoding pump")
         cells = [(row, column) for row in sorted(widths) for column in range(widths[row])]
@@ -42,7 +43,8 @@ class Room(NamedTuple):
         with formula.rule("the loop lies in one box", id="one-box"):
             formula.exactly(1, chosen.values())
             for (row, column), covered in tiles.covered.items():
-                formula.clause(-covered, *(chosen[box] for box in chosen if row < box.rows and column < box.columns))
+                around = [chosen[box] for box in chosen if row < box.rows and column < box.columns]
+                formula.clause(-covered, *around)
         with formula.rule("the loop touches the top and left sides", id="top-left", kind="symmetry"):
             for axis in (0, 1):
                 formula.clause(*(covered for cell, covered in tiles.covered.items() if cell[axis] == 0))

@@ -71,13 +71,16 @@ def euler_path(flow: Mapping[Arc, int], start: int) -> list[Arc]:
     unused = defaultdict[int, list[Arc]](list)
     for arc, times in flow.items():
         unused[arc.tail] += [arc] * times
-    walk, backwards = list[Arc](), []
-    while (options := unused[walk[-1].head if walk else start]) or walk:
-        if options:
-            walk.append(options.pop())
-        else:
+    walk: list[Arc] = []
+    backwards: list[Arc] = []
+    while True:
+        state = walk[-1].head if walk else start
+        if unused[state]:
+            walk.append(unused[state].pop())
+        elif walk:
             backwards.append(walk.pop())
-    return backwards[::-1]
+        else:
+            return backwards[::-1]
 
 
 def within(largest: int, rows: int, lengths: range) -> range:
@@ -86,7 +89,8 @@ def within(largest: int, rows: int, lengths: range) -> range:
 
 
 def solve(stock: Stock, ask: Ask, *, most_rows: Annotated[int, range(3, MOST_ROWS + 1)] = MOST_ROWS) -> Tiling:
-    best, largest = None, MAX_SIDE**2 if ask.bound is None else ask.bound
+    best = None
+    largest = MAX_SIDE**2 if ask.bound is None else ask.bound
     for rows, open_lengths in lengths_by_height(stock):
         lengths = within(largest, rows, open_lengths)
         if rows <= most_rows and lengths and (tiling := shortest(stock, rows, lengths, ask)):

@@ -17,11 +17,11 @@ class Tiles:
         self.formula = formula
         self.covered = formula.booleans("covered", cells, legend="row, column")
         self.neighbours = {cell: self._inside(beside(cell)) for cell in self.covered}
-        self.kind = {
-            piece: kind
-            for cell, (shape, kind) in product(self.covered, SHAPES.items())
-            if len(self._inside(piece := moved(shape, *cell))) == len(shape) and allowed(piece)
-        }
+        self.kind: dict[Piece, int] = {}
+        for cell, (shape, kind) in product(self.covered, SHAPES.items()):
+            piece = moved(shape, *cell)
+            if len(self._inside(piece)) == len(piece) and allowed(piece):
+                self.kind[piece] = kind
         self.placed = formula.booleans("placed", self.kind, legend="the piece's cells as row:column")
         self._cover_once()
         self._keep_the_loop_thin()

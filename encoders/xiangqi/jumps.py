@@ -19,7 +19,8 @@ def safe_cells(target: Cell, dirty: Collection[Cell]) -> set[Cell]:
 def played(jumps: Iterable[Move], board: Board) -> list[Move]:
     """The jumps as legal moves, each as early as it can be. Any that never can form cycles, which change nothing."""
     left, moves = list(jumps), []
-    while jump := next((jump for jump in left if jump.start in board.pieces and jump.end not in board.pieces), None):
+    while possible := [jump for jump in left if jump.start in board.pieces and jump.end not in board.pieces]:
+        jump = possible[0]
         left.remove(jump)
         lending = [] if jump.start in board.knights else [Move(min(board.knights), jump.start)]
         moves += [*lending, jump]

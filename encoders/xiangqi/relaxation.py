@@ -53,7 +53,8 @@ class Relaxation:
             for cell in CELLS:
                 formula.linear([*ones(self.guards_of[cell]), (-self.most_guards, dirty[cell])], high=0)
         with formula.rule("last captures come in some order, so no four guard each other in a ring", id="no-ring"):
-            for x, y in (cell for cell in CELLS if (cell[0] + 1, cell[1] + 1) in dirty):
+            top_lefts = [(x, y) for x, y in CELLS if (x + 1, y + 1) in dirty]
+            for x, y in top_lefts:
                 square = (x, y), (x, y + 1), (x + 1, y + 1), (x + 1, y)
                 for ring in (square, square[::-1]):
                     formula.clause(*(-guards[ring[corner - 1], ring[corner]] for corner in range(4)))
@@ -76,17 +77,20 @@ class Relaxation:
         formula, dirty, rooks = self.formula, self.dirty, self.board.rooks
         visited = formula.booleans("rook_visited", CELLS, legend="row, column")
         with formula.rule("with one knight, a rook captures or guards at each guarded edge", id="lone-knight"):
-            for near, cell in filter(rooks.isdisjoint, self.guards):
-                formula.clause(-dirty[cell], visited[cell], visited[near])
+            for near, cell in self.guards:
+                if near not in rooks and cell not in rooks:
+                    formula.clause(-dirty[cell], visited[cell], visited[near])
             formula.linear([(1, self.moves), *ones(visited.values(), -1)], low=len(self.board.slimes))
 
     def _charge_strain(self, rate: Rate) -> None:
-        formula, (numerator, denominator) = self.formula, rate.cost.as_integer_ratio()
+        formula = self.formula
         most = self.most_guards - rate.free
         strain = formula.integers("strain", CELLS, most, at=rate.free, legend="free guards, row, column")
         with formula.rule("a small crew posts guards no faster than its rate", id="crew-rate"):
             for cell, guards in self.guards_of.items():
                 formula.linear([(1, strain[cell]), (rate.free, self.dirty[cell]), *ones(guards, -1)], low=0)
+            # moves >= cost * strain - span, in whole numbers
+            numerator, denominator = rate.cost.as_integer_ratio()
             charged = ones(strain.values(), -numerator)
             formula.linear([(denominator, self.moves), *charged], low=-denominator * rate.span)
 

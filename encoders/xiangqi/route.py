@@ -47,7 +47,8 @@ def route(board: Board, order: Order, ask: Ask, corner_cost: int) -> list[Move] 
     if assignment is None:
         return None
     launch = next(cell for cell in JUMPS[target] if assignment.holds(stands[cell]))
-    moves = played((arc for arc, used in flow.items() for _ in range(assignment.value(used))), board)
+    jumps = [arc for arc, used in flow.items() for _ in range(assignment.value(used))]
+    moves = played(jumps, board)
     return moves + played([Move(launch, target)], board.after(*moves))
 
 
