@@ -3,18 +3,21 @@
 from collections import defaultdict
 from fractions import Fraction
 from itertools import combinations, pairwise, product
-from math import floor
+from math import ceil, floor
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
-from puzzlesat import Ask, generate
+from puzzlesat import Ask, GaveUp, generate
 from puzzlesat.encoders import solvers
-from puzzlesat.encoders.xiangqi import game, relaxation
+from puzzlesat.encoders.ask import OutOfBudget
+from puzzlesat.encoders.xiangqi import game, hopeless, horizon, optimal, relaxation
 from puzzlesat.encoders.xiangqi.rates import RATES, Rate
 from puzzlesat.models.grid import rectangle
 from puzzlesat.models.xiangqi import rules
-from puzzlesat.models.xiangqi.rules import Board
+from puzzlesat.models.xiangqi.rules import Board, Move, Plan
+from support import board as drawn
 from support import inline, parsed
 
 SIDES = [(0, 1), (1, 0), (0, -1), (-1, 0)]
@@ -188,3 +191,145 @@ def test_on_a_sat_solver_the_bound_is_weaker_but_right():
     for _ in range(5):
         next(rounds, None)
     assert 0 < ask.lower_bound <= bound(board)
+
+
+def random_choice(random, cells, knights, rooks):
+    """A board, and an order of last captures that its crew could guard: diagonal after diagonal."""
+    ours = random.sample(cells, knights + rooks)
+    dirty = sorted(random.sample(cells, random.randint(1, len(cells))), key=sum)
+    slimes = [cell for cell in dirty if cell not in ours and random.random() < 0.7]
+    return Board(frozenset(ours[:knights]), frozenset(ours[knights:]), frozenset(slimes)), dirty
+
+
+def guards_in(order):
+    return {cell: [near for near in game.BESIDE[cell] if near not in order[at:]] for at, cell in enumerate(order)}
+
+
+def argued_charge(board, guards, rates):
+    """The moves that the manual's argument charges for a choice, worked out with no solver."""
+    edges = [(near, cell) for cell in guards for near in game.BESIDE[cell]]
+    charges = [len({*guards, *(near for near, _ in edges if near not in board.pieces)})]
+    if len(board.knights) == 1:
+        unserved = [edge for edge in edges if board.rooks.isdisjoint(edge)]
+        covers = (set(cover) for size in range(len(game.CELLS)) for cover in combinations(game.CELLS, size))
+        least = next(cover for cover in covers if not any(map(cover.isdisjoint, unserved)))
+        charges.append(len(board.slimes) + len(least))
+    for rate in rates:
+        strain = sum(max(0, len(posted) - rate.free) for posted in guards.values())
+        charges.append(ceil(rate.cost * strain - rate.span))
+    return max(charges)
+
+
+@pytest.mark.parametrize(
+    ("crew", "rates", "size"),
+    [
+        *((crew, [rate], (3, 4) if crew[0] == 1 else (6, 6)) for crew in RATES for rate in RATES[crew]),
+        ((1, 3), [], (3, 4)),
+        *((crew, [], (10, 9)) for crew in [(2, 2), (3, 1), (5, 0)]),
+    ],
+    ids=str,
+)
+def test_the_relaxation_charges_just_what_was_argued(monkeypatch, crew, rates, size):
+    """Real plans are seldom tight, so they would not show a rule that charges one move too many."""
+    cells, random, ask = resize(monkeypatch, *map(range, size)), Random(0), Ask(solvers.connect("cpsat"))
+    if rates:
+        monkeypatch.setitem(RATES, crew, rates)  # one at a time, or the dearest would hide the others
+    tried = decided_by_rate = 0
+    while tried < 12:
+        board, order = random_choice(random, cells, *crew)
+        guards = guards_in(order)
+        if max(map(len, guards.values())) < sum(crew):
+            relaxed = relaxation.Relaxation(board)
+            choice = [literal if cell in guards else -literal for cell, literal in relaxed.dirty.items()]
+            choice += [relaxed.guards[near, cell] for cell in guards for near in guards[cell]]
+            charged = ask(relaxed.formula, assume=choice).value(relaxed.moves)
+            assert charged == argued_charge(board, guards, rates), (board, order)
+            tried += 1
+            decided_by_rate += charged > argued_charge(board, guards, [])
+    assert decided_by_rate or not rates
+
+
+class Stopped(Ask):
+    """Each solver call ends in the next of some given ways."""
+
+    def __init__(self, *endings):
+        super().__init__(None)
+        self.endings = iter(endings)
+
+    def __call__(self, formula, **question):
+        if isinstance(ending := next(self.endings), OutOfBudget):
+            raise ending
+        return ending
+
+
+def test_an_unfinished_relaxation_claims_only_what_the_solver_proved():
+    nothing, seventeen = OutOfBudget("nothing proved"), OutOfBudget("17 or more")
+    seventeen.bound = 17
+    ask = Stopped(nothing, seventeen, SimpleNamespace(optimal=False, value=lambda _: 40))
+    assert [ask.lower_bound for _ in relaxation.raise_bound(random_board(3, 0, 5), ask)] == [0, 17]
+    assert ask.lower_bound == 17
+
+
+def fewest_moves(start):
+    """By breadth-first search, which may skip a position with more slimes than moves left."""
+    for limit in range(1, 4):
+        reached = {start}
+        for left in reversed(range(limit)):
+            reached = {after for position in reached for after in successors(position) if len(after.slimes) <= left}
+        if reached:
+            return limit
+    raise AssertionError("too deep for brute force")
+
+
+SHORT_GAMES = [("SC", "C", ".M"), ("S.C", "C.M"), ("S..C", "", "CM"), ("SC", "C.C", "M")]
+
+
+@pytest.mark.parametrize("rows", SHORT_GAMES, ids=str)
+def test_horizon_proves_the_fewest_moves_and_no_more(rows):
+    start = parsed("xiangqi", drawn(*rows))
+    fewest, ask = fewest_moves(start), Ask(solvers.connect("minisat22"))
+    ask.bound = fewest - 1
+    with pytest.raises(GaveUp):
+        horizon.solve(start, ask)
+    assert ask.lower_bound == fewest
+    ask.bound = fewest
+    assert len(horizon.solve(start, ask).moves) == ask.lower_bound == fewest
+
+
+@pytest.mark.parametrize("rows", SHORT_GAMES, ids=str)
+@pytest.mark.parametrize("undecided", [0, 3])
+def test_improving_ends_at_the_fewest_moves_though_the_solver_stalls(monkeypatch, rows, undecided):
+    start, stalls = parsed("xiangqi", drawn(*rows)), [OutOfBudget("stalled")] * undecided
+
+    class Stalling(Ask):
+        def __call__(self, formula, **question):
+            if stalls:
+                raise stalls.pop()
+            return super().__call__(formula, **question)
+
+    monkeypatch.setattr(optimal, "raise_bound", lambda board, ask: iter(()))
+    for search in ("_by_beam", "_by_neighbourhoods"):
+        monkeypatch.setattr(optimal.Improver, search, lambda self, turn: ())
+    swap = Move(min(start.knights), min(start.rooks))
+    detour = Plan((swap, swap, *inline("xiangqi", start, "horizon", "minisat22").moves))
+    ask = Stalling(solvers.connect("minisat22"))
+    *_, (_, best) = optimal.improve(start, detour, ask)
+    assert not start.after(*best.moves).slimes
+    assert len(best.moves) == ask.lower_bound == fewest_moves(start)
+
+
+def test_improving_bounds_the_given_board_and_ends_at_the_fewest_moves_from_one_more(monkeypatch):
+    start, relaxed = parsed("xiangqi", drawn("SC", "C", ".M.C")), []
+    shortest = inline("xiangqi", start, "horizon", "minisat22").moves
+    longer, ask = Plan((Move((3, 4), (3, 5)), *shortest)), Ask(solvers.connect("minisat22"))
+    assert not start.after(*longer.moves).slimes
+    monkeypatch.setattr(optimal, "raise_bound", lambda board, ask: relaxed.append(board) or iter(()))
+    _, best = next(optimal.improve(start, longer, ask))
+    assert len(best.moves) == len(shortest) and relaxed == [start]
+
+
+@pytest.mark.parametrize("crew", [(1, 2), (2, 1), (3, 0)], ids=str)
+def test_only_the_solver_can_call_a_board_hopeless(monkeypatch, crew):
+    start = random_board(*crew, 5)
+    monkeypatch.setattr(Board, "winnable", False)
+    hopeless.refute_if_hopeless(start, Ask(solvers.connect("minisat22")))
