@@ -1,16 +1,18 @@
 from functools import cache
 from itertools import product
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
-from puzzlesat import Ask, GaveUp, Impossible, solve
+from puzzlesat import Ask, Formula, GaveUp, Impossible, solve
 from puzzlesat.encoders import solvers
-from puzzlesat.encoders.tris import pump, strip
-from puzzlesat.encoders.tris.optimal import tilings_within
+from puzzlesat.encoders.tris import grid, grid_cuts, pump, rooms, strip
+from puzzlesat.encoders.tris.automaton import MOST_ROWS
+from puzzlesat.encoders.tris.optimal import improve, tilings_within
 from puzzlesat.models.tris.checker import check
-from puzzlesat.models.tris.rules import Stock, shortest_length
-from support import inline
+from puzzlesat.models.tris.rules import Box, Stock, lengths_by_height, shortest_length
+from support import cli, inline
 
 LONGEST = 16
 BASE_CASES = [s for s in map(Stock._make, product((2, 3), (2, 3), (2, 3), (2, 3, 4, 5))) if s.cells % 2 == 0]
@@ -175,3 +177,102 @@ def test_optimal_keeps_its_answer_where_the_boxes_are_out_of_reach():
     result = solve("tris", "1000 1000 1000 1000", optimal=True)
     assert not result.optimal and result.lower_bound < result.size
     assert "above the lower bound" in result.message
+
+
+def open_boxes(stock):
+    return [Box(rows, columns) for rows, lengths in lengths_by_height(stock) for columns in lengths]
+
+
+def pretend(monkeypatch, tileable):
+    """Only those boxes hold a loop. Brute force knows only small loops, which nearly all fit the first box tried."""
+
+    def first(boxes):
+        return next((SimpleNamespace(box=box) for box in boxes if box in tileable), None)
+
+    def shortest(stock, rows, lengths, ask):
+        assert rows <= MOST_ROWS, "the automaton misses loops in more rows"
+        return first(Box(rows, columns) for columns in lengths)
+
+    monkeypatch.setattr(strip, "shortest", shortest)
+    for encoding in (grid, grid_cuts):
+        monkeypatch.setattr(encoding, "fill", lambda stock, room, ask: first(room.boxes))
+
+
+@pytest.mark.parametrize("takes_integers", [True, False])
+def test_the_least_area_is_found_whichever_boxes_hold_a_loop(monkeypatch, takes_integers):
+    random = Random(0)
+    for _ in range(300):
+        stock = Stock(2 * random.randint(4, 45), 0, 0, 0)
+        smallest = sorted(open_boxes(stock), key=lambda box: box.area)[:30]
+        tileable = [box for box in smallest if random.random() < 0.2]
+        pretend(monkeypatch, tileable)
+        largest, ask = random.choice(smallest).area, Ask(None, takes_integers=takes_integers)
+        areas = [tiling.box.area for _, tiling in tilings_within(largest, stock, ask)]
+        least = min((box.area for box in tileable if box.area <= largest), default=None)
+        assert min(areas, default=None) == least
+        assert ask.lower_bound == (least or largest + 1)
+
+
+def test_a_box_that_is_smaller_by_one_cell_is_not_passed_over(monkeypatch):
+    stock, larger, smaller = Stock(22, 0, 0, 0), Box(4, 9), Box(5, 7)
+    pretend(monkeypatch, [larger, smaller])
+    assert [tiling.box for _, tiling in improve(stock, SimpleNamespace(box=larger), Ask(None))] == [smaller]
+    assert strip.solve(stock, Ask(None)).box == smaller
+
+
+def test_a_box_out_of_reach_is_not_ruled_out(monkeypatch):
+    stock, ask = Stock(rooms.LARGEST_LOOP + 2, 0, 0, 0), Ask(None)
+    pretend(monkeypatch, [])
+    with pytest.raises(GaveUp):
+        list(tilings_within(10**6, stock, ask))
+    assert ask.lower_bound == min(box.area for box in open_boxes(stock) if box.rows > MOST_ROWS)
+
+
+@pytest.mark.parametrize("cells", [8, 14, 26, 40])
+def test_a_search_of_rooms_claims_only_the_boxes_that_it_tried(cells):
+    stock, asked = Stock(cells, 0, 0, 0), []
+    boxes = open_boxes(stock)
+    widest = max(box.area for box in boxes)
+    for bound in [None, *range(widest + 2)]:
+        with pytest.raises((GaveUp, Impossible)) as ended:
+            rooms.search(stock, Ask(None, bound), lambda stock, room, ask: asked.append(room))
+        assert (ended.type is Impossible) == (bound is None or bound >= widest)
+        assert asked[-1].bound == (widest if bound is None else bound)
+        for room in asked:
+            for box in (box for box in boxes if box.area <= (room.bound or 0)):
+                assert any(box.rows <= tried.rows and box.columns <= tried.columns for tried in room.boxes)
+        asked.clear()
+
+
+def test_a_room_admits_every_loop_that_fits_one_of_its_boxes():
+    room, ask = rooms.Room([Box(3, 7), Box(5, 5), Box(4, 6)], "three boxes"), Ask(solvers.connect("minisat22"))
+    laid = {size: room.lay(Stock(size, 0, 0, 0), Formula()) for size in range(8, LONGEST + 1, 2)}
+    for loop in sorted(loops([(0, 0), (0, 1)]), key=len):
+        left = min(column for _, column in loop)
+        cells = {(row, column - left) for row, column in loop}
+        tiles = laid[len(cells)]
+        if any(all(row < box.rows and column < box.columns for row, column in cells) for box in room.boxes):
+            assert ask(tiles.formula, assume=[tiles.covered[cell] for cell in cells]), loop
+
+
+def test_strip_takes_no_bound_from_a_flow_that_is_not_optimal():
+    """A solver that is stopped early may return any flow. This one starts with a long one that falls apart."""
+    stock, cpsat, asked = Stock(30, 0, 0, 0), solvers.connect("cpsat"), []
+
+    class Hasty(Ask):
+        def __call__(self, formula, **question):
+            asked.append(question)
+            if len(asked) > 1:
+                return super().__call__(formula, **question)
+            longest = formula.snapshot()
+            longest.minimise((-1, variable) for variable in formula.objective)
+            return SimpleNamespace(value=super().__call__(longest).value, optimal=False)
+
+    tiling = strip.shortest(stock, 4, range(4, 20), Hasty(cpsat))
+    assert len(asked) > 1
+    assert tiling.box.columns == strip.shortest(stock, 4, range(4, 20), Ask(cpsat)).box.columns
+
+
+def test_grid_is_exported_for_cpsat_even_when_no_box_is_within_the_bound():
+    words = ["export", "tris", "--encoding", "grid", "--bound", 3]
+    assert cli(*words, given="2 2 2 2").stdout == cli(*words, "--format", "cpsat", given="2 2 2 2").stdout
