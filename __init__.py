@@ -6,6 +6,8 @@ The names in `__all__` are the public API. Each is imported when first used, so 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .models.release import VERSION
+
 if TYPE_CHECKING:
     from .encoders.ask import Ask, OutOfBudget
     from .encoders.harness.catalog import catalog
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
     from .models.tris.rules import Tiling
     from .models.xiangqi.rules import Move, Plan
 
-__version__ = "1.1.0"
+__version__ = VERSION
 
 __all__ = [
     "Ask",

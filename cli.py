@@ -9,15 +9,14 @@ import signal
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
-from functools import partial
+from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple, NoReturn
 
-from . import __version__
 from .models import PUZZLES, load
 from .models.errors import GaveUp, InputError, Mistake, PuzzlesatError, quoted, unknown_name
 from .models.io import files, streams
 from .models.io.reading import INSTANCE_LIMIT
+from .models.release import VERSION
 
 STDOUT = STDIN = files.STANDARD_STREAM
 REJECTED, FAILED, INTERRUPTED, CLOSED_PIPE = 1, 5, 130, 141
@@ -63,39 +62,41 @@ def run_options(options: Namespace, *more: str) -> dict[str, Any]:
 
 
 @contextmanager
-def feedback() -> Iterator[dict[str, Any]]:
+def feedback(in_process: bool = False) -> Iterator[dict[str, Any]]:
     """The `notify` and `progress` of a long call. What an encoding prints meanwhile is no part of the result."""
     from .encoders.harness.progress import progress_line
 
-    with progress_line(note) as (notify, progress), redirect_stdout(sys.stderr):
+    diverted = streams.output_diverted() if in_process else nullcontext()
+    with progress_line(note) as (notify, progress), diverted:
         yield {"notify": notify, "progress": progress}
 
 
 def solve(options: Namespace) -> int:
+    from .encoders.harness.running.result import Reason, Result
     from .encoders.harness.solving import solve
 
     chosen = run_options(options, "optimal", "all_plans", "in_process")
 
-    def printed(instance: files.Source, proof: str | None, **hooks: Any) -> str:
-        result = solve(options.puzzle, instance, proof=proof, **chosen | hooks)
+    def printed(result: Result) -> str:
         return to_json(result._asdict()) if options.json else result.output or ""
 
-    def one_of_many(instance: files.Source, **hooks: Any) -> tuple[str, str]:
-        proof = options.proof and os.path.join(options.proof, files.stem(instance.path))
-        return ".json" if options.json else ".out", printed(instance, proof, **hooks)
-
     if options.is_batch:
-        from .encoders.harness.batch import for_each
+        from .encoders.harness.batch import Output, for_each
+
+        def one_of_many(instance: files.Source, **hooks: Any) -> Output:
+            proof = options.proof and os.path.join(options.proof, files.stem(instance.path))
+            result = solve(options.puzzle, instance, proof=proof, **chosen | hooks)
+            return Output(".json" if options.json else ".out", printed(result), result.reason is Reason.INTERRUPTED)
 
         return for_each(options.puzzle, options.input, options.output, one_of_many, note, **chosen)
     try:
-        with feedback() as hooks:
-            text = printed(files.Source(options.input), options.proof, **hooks)
+        with feedback(options.in_process) as hooks:
+            result = solve(options.puzzle, files.Source(options.input), proof=options.proof, **chosen | hooks)
     except PuzzlesatError as error:
         if options.json and error.result and options.output == STDOUT and not isinstance(error, InputError):
-            files.write(STDOUT, to_json(error.result._asdict()))
+            files.write(STDOUT, printed(error.result))
         raise
-    files.write(options.output, text)
+    files.write(options.output, printed(result))
     return 0
 
 
@@ -147,18 +148,22 @@ def list_(options: Namespace) -> None:
 
 
 def export(options: Namespace) -> int:
-    from .encoders.harness.batch import for_each
+    from .encoders.harness.batch import Output, for_each
     from .encoders.harness.exchange.exporting import export_all, export_one
-    from .encoders.harness.exchange.style import Style
+    from .encoders.solvers.formats.document import Style
 
     style, chosen = Style(options.format, options.binary, options.full), run_options(options, "optimal", "in_process")
     if options.all and (options.output != STDOUT or options.is_batch):
         raise InputError("--all FOLDER takes one instance, and no -o")
     if options.is_batch:
-        one_of_many = partial(export_one, options.puzzle, style=style.validated(), **chosen)
+        style.validated()
+
+        def one_of_many(instance: files.Source, **hooks: Any) -> Output:
+            return Output(*export_one(options.puzzle, instance, style, **chosen | hooks))
+
         return for_each(options.puzzle, options.input, options.output, one_of_many, note, **chosen)
-    instance, style = files.Source(options.input), style.for_file(options.output)
-    with feedback() as hooks:
+    instance, style = files.Source(options.input), style.for_suffix(files.suffix(options.output))
+    with feedback(options.in_process) as hooks:
         if options.all:
             export_all(options.puzzle, instance, options.all, style=style, **chosen, **hooks)
             return 0
@@ -263,6 +268,12 @@ def mode(flag: str, help: str) -> Argument:
     return argument(flag, help, action="append_const", const=flag, dest="modes", default=[])
 
 
+def format_argument() -> Argument:
+    from .encoders.solvers.formats.document import FORMATS
+
+    return argument("--format", f"{', '.join(FORMATS)} (default: by suffix, else by formula)")
+
+
 def generator_arguments() -> Iterator[Argument]:
     from .models.generating import options_of
 
@@ -365,7 +376,7 @@ COMMANDS = {
         lambda: [
             *(PUZZLE, INPUTS, OUTPUTS, *RUN, IN_PROCESS),
             OPTIMAL.but(help="with --all: also the questions of the search for the smallest answer"),
-            argument("--format", "dimacs, wcnf, cpsat, minizinc, text or html (default: by suffix, else by formula)"),
+            format_argument(),
             switch("--binary", "cpsat: the binary proto, as for a file named *.pb"),
             switch("--full", "text: every variable and constraint"),
             argument("--all", "write every question of a real solve here, with an index", metavar="FOLDER"),
@@ -488,7 +499,7 @@ def dispatch(words: Sequence[str]) -> int:
         raise InputError(f"a command is needed\n\n{overview().rstrip()}")
     name, *rest = words
     if name in ("-h", "--help", "--version"):
-        files.write(STDOUT, f"puzzlesat {__version__}\n" if name == "--version" else overview())
+        files.write(STDOUT, f"puzzlesat {VERSION}\n" if name == "--version" else overview())
         return 0
     if name not in COMMANDS:
         raise unknown_name("command", name, COMMANDS)

@@ -49,15 +49,24 @@ class Ask:
 
         `about` names the question for people, and `relaxes` a rule of the puzzle that the formula lacks. Give
         `bound` only if None would prove that no answer has that size or less. With a `budget` of conflicts, this
-        may raise OutOfBudget. The rest are hints; Question describes them.
+        may raise OutOfBudget. `solver` suits this question, and the rest are Hints.
         """
         if not isinstance(formula, Formula):
             from .solvers.checks import refusal
 
             raise refusal(f"ask takes a Formula first, not the {type(formula).__name__} given")
         about = str(about or ("the formula" if bound is None else f"bound {bound}"))
-        question = Question(formula, assume, about, bound, budget, branch_on, cubes, tripwires, solver, relaxes)
-        question = formula._read.question(question)
+        read = formula._read
+        question = Question(
+            formula,
+            assume=read.literals(() if assume is None else assume),
+            about=about,
+            bound=None if bound is None else read.number(bound, "the bound"),
+            budget=None if budget is None else read.size(budget, "the budget"),
+            hints=read.hints(branch_on, cubes, tripwires),
+            solver=solver,
+            relaxes=relaxes,
+        )
         reply = self._oracle(question)
         if reply.verdict is Outcome.UNKNOWN:
             if budget is None:
@@ -67,7 +76,7 @@ class Ask:
             raise undecided
         if reply.verdict is Outcome.UNSAT and question.bound is not None:
             self.rule_out(question.bound)
-        return reply.assignment and formula._read.assignment(reply.assignment)
+        return reply.assignment and read.assignment(reply.assignment)
 
     def rule_out(self, size: int) -> None:
         """Records that no answer has this size or less, where that follows from several questions."""

@@ -1,6 +1,7 @@
 """The ways in which a job ends without an answer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, SupportsIndex
 
 
@@ -19,6 +20,10 @@ class InputError(PuzzlesatError):
 
 class Mistake(InputError):
     """A user's encoding called a formula, or `ask`, with an argument that cannot mean what was meant."""
+
+
+class UnknownRule(InputError):
+    """The setting `without` fits no rule, or several."""
 
 
 class Impossible(PuzzlesatError):
@@ -50,6 +55,18 @@ class WrongAnswer(PuzzlesatError):
 
 class Malformed(WrongAnswer):
     """An answer is not in the judge's format."""
+
+
+@contextmanager
+def explained(verb: str, path: str) -> Iterator[None]:
+    """Turns the system's refusal into an input error that names the file."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        cause = "it is a folder" if isinstance(error, IsADirectoryError) else error.strerror or str(error)
+        raise InputError(f"cannot {verb} {path}: {cause.lower()}") from None
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str], listed: str = "") -> InputError:

@@ -30,6 +30,7 @@ class Puzzle(NamedTuple, Generic[Instance, Answer]):
     # Both raise WrongAnswer. `replay` is quick; `judge` adds whatever needs a search.
     replay: Callable[[Instance, Answer], None]
     judge: Callable[[Instance, Answer], None]
+    wants_smallest: bool = False  # whether the judge refuses any other
     # The answer that says "impossible", if the judge's format has one.
     no_answer: Answer | None = None
     # Raises InputError, placed in the instance's lines, if the statement promises more than `read_instance` asks.

@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 import tomllib
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -13,13 +14,13 @@ from support import EXAMPLES, ROOT
 SOURCES = [path for folder in ("models", "encoders") for path in (ROOT / folder).rglob("*.py")]
 
 
-def imported(path):
+def imported(path, ours=False):
     """Dotted names, with the project's own taken from its root."""
     package = path.relative_to(ROOT).parts[:-1]
     for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.Import):
+        if isinstance(node, ast.Import) and not ours:
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
+        elif isinstance(node, ast.ImportFrom) and (node.level or not ours):
             base = [*(package[: len(package) - node.level + 1] if node.level else ()), *filter(None, [node.module])]
             yield from (".".join([*base, alias.name]) for alias in node.names)
 
@@ -29,7 +30,8 @@ def imported(path):
     [
         ("models", r"cli|encoders|ortools|pysat|puzzlesat"),
         ("encoders", r"cli|puzzlesat"),
-        ("encoders/solvers", r"encoders\.(?!solvers)|models\.(?!errors)"),
+        ("encoders/solvers", r"encoders\.(?!solvers|processes)|models\.(?!errors|drawing\.notebook)"),
+        ("encoders/processes", r"encoders\.(?!processes)"),
         *((f"encoders/{puzzle}", r"encoders\.harness") for puzzle in puzzlesat.models.PUZZLES),
         ("encoders/pyramid", r"models\.pyramid\.search"),
     ],
@@ -47,9 +49,31 @@ def test_nothing_outside_a_puzzles_folder_names_it():
             assert constants.isdisjoint(puzzlesat.models.PUZZLES), path
 
 
-@pytest.mark.parametrize(("module", "file"), [("cp_model_helper", "cpsat.py"), ("pysolvers", "minisat.py")])
-def test_one_file_touches_each_internal_module(module, file):
-    assert [path.name for path in SOURCES if any(module in name for name in imported(path))] == [file]
+def test_no_module_imports_itself_by_any_path():
+    paths = [*SOURCES, ROOT / "cli.py", ROOT / "__init__.py"]
+    modules = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix("__init__").rstrip("."): path
+        for path in paths
+    }
+
+    def module_of(name):
+        return name if name in modules else name.rpartition(".")[0]
+
+    graph = {name: {module_of(one) for one in imported(path, ours=True)} for name, path in modules.items()}
+    assert set(TopologicalSorter(graph).static_order()) == set(modules)
+
+
+@pytest.mark.parametrize(
+    ("modules", "files"),
+    [
+        ("cp_model_helper", {"solvers/cpsat.py"}),
+        ("pysolvers", {"solvers/minisat.py", "solvers/sat.py"}),
+        ("subprocess|multiprocessing", {"processes/__init__.py", "processes/systems.py"}),
+    ],
+)
+def test_few_files_touch_what_is_hard_to_get_right(modules, files):
+    touching = (path for path in SOURCES if any(re.search(modules, name) for name in imported(path)))
+    assert {f"{path.parent.name}/{path.name}" for path in touching} == files
 
 
 def test_the_tests_run_the_checkout():

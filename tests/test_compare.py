@@ -16,7 +16,7 @@ from support import EXAMPLES, alive, cli, eventually, example, shadowing, starte
 # Each run waits for a file, so that a test decides when it ends.
 GATED = """
 import os, time
-from puzzlesat.tests.binary import SOLVER, solve as plain
+from .binary import SOLVER, solve as plain
 def solve(pyramid, ask):
     plan = plain(pyramid, ask)
     while len(plan) > 1 and not os.path.exists({gate!r}):

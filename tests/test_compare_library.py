@@ -99,7 +99,7 @@ def test_each_run_gets_the_workers_and_they_count_in_the_number_of_jobs(monkeypa
     from puzzlesat.encoders.harness.compare import pools
 
     run_trial, local, seen = pools.run_trial, pools.local, []
-    monkeypatch.setattr(os, "cpu_count", lambda: 16)
+    monkeypatch.setattr(pools, "usable_cores", lambda: 16)
     monkeypatch.setattr(pools, "run_trial", lambda trial, _: seen.append(trial.job.workers) or run_trial(trial))
     compare("pyramid", EASY, encodings="binary", workers=4)
     with local(None, 4) as pool:

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from puzzlesat import Ask, Formula, IntegerFormula, OutOfBudget
 from puzzlesat.encoders import solvers
 
-SOLVERS = pytest.mark.parametrize("solver", solvers.SOLVERS)
+NAMES = [name for name, solver in solvers.SOLVERS.items() if not solver.argument]
+SOLVERS = pytest.mark.parametrize("solver", NAMES)
 literals = st.integers(1, 6).flatmap(lambda variable: st.sampled_from([variable, -variable]))
 
 
@@ -61,7 +62,7 @@ def test_exactly_counts(kind, solver, number, signs_and_values, enforced):
     assert (Ask(solvers.connect(solver))(formula, assume=assume) is not None) == holds
 
 
-@pytest.mark.parametrize("solver", [name for name in solvers.SOLVERS if name != "lingeling"])
+@pytest.mark.parametrize("solver", [name for name in NAMES if solvers.SOLVERS[name].keeps_budgets])
 @pytest.mark.parametrize("budget", [0, 5])
 def test_a_spent_budget_is_not_taken_for_unsatisfiable(solver, budget):
     formula, ask = Formula(), Ask(solvers.connect(solver))

@@ -17,7 +17,7 @@ from puzzlesat.encoders.solvers.methods import (
     Methods,
     PseudoBoolean,
 )
-from puzzlesat.encoders.solvers.minisat import MiniSat
+from puzzlesat.encoders.solvers.minisat import Bindings
 from puzzlesat.encoders.solvers.question import Question
 
 BOOLEANS = 6
@@ -45,7 +45,7 @@ def every_value(formula):
 
 def models(formula, methods):
     """Those of the lowered clauses, as values of the formula's own variables."""
-    lowering, solver, found = Lowering(methods).updated(Question(formula)), MiniSat(), set()
+    lowering, solver, found = Lowering(methods).updated(Question(formula)), Bindings(), set()
     digits = [lowering.digits(variable) for variable in range(1, formula.variables + 1)]
     solver.append_formula([[lowering.cnf.variables, -lowering.cnf.variables]])
     solver.append_formula(lowering.query(Question(formula)).standalone_clauses())

@@ -6,7 +6,7 @@ from puzzlesat import GaveUp, Impossible, generate, solve
 from puzzlesat.encoders.pyramid import ENCODINGS, buckets
 from puzzlesat.encoders.pyramid.horn import GROUPS
 from puzzlesat.encoders.pyramid.planning import useful_moves
-from puzzlesat.encoders.solvers import sat, steering
+from puzzlesat.encoders.solvers import sat
 from puzzlesat.models.pyramid.generator import REPAINTS
 from puzzlesat.models.pyramid.net import FACE_OF
 from puzzlesat.models.pyramid.rules import SOLVED, TURNS, apply, strays
@@ -59,7 +59,7 @@ def test_the_pattern_databases_lose_no_plan(encoding, repaint):
 
 def test_a_deep_plan_is_found_by_a_solver_that_forgets(monkeypatch):
     monkeypatch.setattr(sat, "_MANY_CUBES", 5)
-    monkeypatch.setattr(steering, "_CONFLICTS_REMEMBERED", 200)
+    monkeypatch.setattr(sat, "_CONFLICTS_REMEMBERED", 200)
     assert len(inline("pyramid", pyramid(10), "perimeter")) == 10
 
 

@@ -6,9 +6,9 @@ import pytest
 from puzzlesat import InputError, SolverFailed, catalog, check, export, generate, solve
 from support import ENCODINGS, TINY, cli, example, inline, parsed, write
 
-METHODS = {name: entry["values"] for name, entry in catalog()["settings"].items() if entry["values"]}
+METHODS = {name: catalog()["settings"][name]["values"] for name in ("amo", "count", "sum", "integer", "circuit")}
 PARAMETERS = """
-from puzzlesat.tests.binary import SOLVER, solve as plain
+from .binary import SOLVER, solve as plain
 SETTINGS = {"amo": "ladder"}
 def solve(pyramid, ask, *, number=1, ratio=0.5, flag=False, word="a", anything=None):
     print(repr([number, ratio, flag, word, anything]))

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ import pytest
 
 import puzzlesat
 from puzzlesat import Formula, GaveUp, InputError, SolverFailed, check, decode, explain, export, generate, show, solve
-from puzzlesat.encoders.harness.running.streak import in_one_process
+from puzzlesat.encoders.harness.batch import Output, for_each
 from support import COMMAND, EXAMPLES, ROOT, TINY, cli, example, result_for, write
 
 ASKS_FIRST = """
@@ -156,11 +157,17 @@ def test_a_folder_gives_a_file_for_each_instance_and_a_failure_costs_only_itself
     assert cli(command, "tris", "cases").returncode == 2
 
 
-def test_an_item_that_kills_the_shared_process_costs_only_itself():
-    def work(item):
-        return os.kill(os.getpid(), 9) if item == 2 else item
+def test_an_instance_that_kills_the_shared_process_costs_only_itself():
+    def work(instance, notify, in_process):
+        if in_process and instance.path.endswith("b.in"):
+            os.kill(os.getpid(), signal.SIGTERM)
+        return Output(".out", "shared" if in_process else "alone")
 
-    assert list(in_one_process(work, [1, 2, 3, 2], lambda item: -item)) == [1, -2, 3, -2]
+    Path("cases").mkdir()
+    for name in "abc":
+        write(f"cases/{name}.in", "2 2 2 2")
+    assert for_each("tris", "cases", "out", work, print, encoding=None) == 0
+    assert [Path(f"out/{name}.out").read_text() for name in "abc"] == ["shared", "alone", "shared"]
 
 
 def test_the_page_of_a_model_is_searched_and_browsed_by_keyboard(page):

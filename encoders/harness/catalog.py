@@ -4,15 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ... import models
-from ..solvers import COMMAND, SOLVERS
-from ..solvers.methods import Methods
+from ..solvers import SOLVERS
 from .encoding import Loaded, built_in, package
-from .settings import CPSAT_PREFIX, WITHOUT, Parameter, as_texts, parameters
+from .settings import Parameter, as_texts, general, parameters, values_of
 
-_OPEN_SETTINGS = {
-    WITHOUT: "rules to leave out, joined by +: each an id, or a part of a sentence",
-    f"{CPSAT_PREFIX}NAME": "a parameter of CP-SAT",
-}
 _VALUES_LISTED = 100
 
 
@@ -27,16 +22,15 @@ def catalog() -> dict[str, Any]:
         }
         for puzzle in models.PUZZLES
     }
-    settings = {
-        name: {
-            "values": [str(one) for one in default.__class__],
-            "default": str(default),
-            "summary": type(default).__doc__,
-        }
-        for name, default in Methods()._asdict().items()
-    } | {name: {"values": [], "default": "", "summary": summary} for name, summary in _OPEN_SETTINGS.items()}
-    outside = {f"{COMMAND}COMMAND": "any program that reads DIMACS"}
-    return {"puzzles": puzzles, "solvers": list(SOLVERS), "solver_details": SOLVERS | outside, "settings": settings}
+    return {
+        "puzzles": puzzles,
+        "solvers": [name for name, solver in SOLVERS.items() if not solver.argument],
+        "solver_details": {name + solver.argument: solver.summary for name, solver in SOLVERS.items()},
+        "settings": {
+            name: {"values": values_of(name), "default": next(iter(values_of(name)), ""), "summary": summary}
+            for name, summary in general().items()
+        },
+    }
 
 
 def catalog_text() -> str:

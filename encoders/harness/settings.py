@@ -5,21 +5,27 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ...models.errors import InputError, quoted, require_type, unknown_name
+from ..solvers import SOLVERS, backend_of
 from ..solvers.methods import Methods
 from .encoding import Loaded
 
-WITHOUT, CPSAT_PREFIX, JOINER = "without", "cpsat.", "+"
+WITHOUT, JOINER = "without", "+"
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number"}
+# Any other setting gives way to an encoding's parameter of its name, which may be the older of the two.
+_NEVER_PARAMETERS = ("amo", "count", "sum", "integer", "circuit", WITHOUT)
 
 Texts = Mapping[str, str]
+
+SWITCHES = {"hints": "whether the solver gets an encoding's branch_on, cubes and tripwires"}  # each is on by default
 
 
 class Settings(NamedTuple):
     methods: Methods
     without: Collection[str]  # each a rule's id, or a part of its sentence
-    cpsat: Texts
+    solver_parameters: Texts  # by their whole names, such as cpsat.num_workers
     parameters: Mapping[str, Any]  # of the encoding's `solve`
+    hints: bool = True
 
 
 class Parameter(NamedTuple):
@@ -57,30 +63,52 @@ def describe(texts: Texts) -> str:
     return " ".join(f"{name}={value}" for name, value in texts.items())
 
 
+def general() -> dict[str, str]:
+    """The settings that every encoding takes, each with a line on it."""
+    return {
+        **{name: str(type(default).__doc__) for name, default in Methods()._asdict().items()},
+        **SWITCHES,
+        WITHOUT: "rules to leave out, joined by +: each an id, or a part of a sentence",
+        **{f"{name}.NAME": f"a parameter of {name}" for name, solver in SOLVERS.items() if solver.has_parameters},
+    }
+
+
+def values_of(name: str) -> list[str]:
+    """Of a general setting, the default first. There are none if it takes any text."""
+    if name in Methods._fields:
+        return [str(value) for value in type(getattr(Methods(), name))]
+    return ["on", "off"] if name in SWITCHES else []
+
+
 def is_general(name: str) -> bool:
-    """Whether every encoding takes it. Any other setting is a parameter of some."""
-    return name in (*Methods._fields, WITHOUT) or name.startswith(CPSAT_PREFIX)
+    return name in (*Methods._fields, *SWITCHES, WITHOUT) or _solver_of(name) is not None
+
+
+def may_be_parameter(name: str) -> bool:
+    return name not in _NEVER_PARAMETERS and _solver_of(name) is None
 
 
 def resolved(given: Texts, encoding: Loaded | None) -> Settings:
-    """With no encoding, only the general settings are looked at."""
+    """With no encoding, only the settings that cannot be its parameters are looked at."""
     texts = as_texts(encoding.settings if encoding else {}) | dict(given)
+    own: dict[str, Any] = {}
+    for name in list(filter(may_be_parameter, texts)):
+        known = parameters(encoding.solve) if encoding else {}
+        if name in known:
+            own[name] = known[name].parsed(name, texts.pop(name))
+        elif encoding is None:
+            del texts[name]
+        elif not is_general(name):
+            raise unknown_setting(name, known)
     methods = {name: _method(name, texts[name]) for name in Methods._fields if name in texts}
+    switches = {name: _switch(name, texts[name]) for name in SWITCHES if name in texts}
     without = [words for part in texts.get(WITHOUT, "").split(JOINER) if (words := part.strip())]
-    cpsat = {name.removeprefix(CPSAT_PREFIX): text for name, text in texts.items() if name.startswith(CPSAT_PREFIX)}
-    for name, text in cpsat.items():
-        from ..solvers.cpsat import require_parameter
-
-        require_parameter(name, text)
-    own = {name: text for name, text in texts.items() if encoding and not is_general(name)}
-    known = parameters(encoding.solve) if encoding and own else {}
-    if unknown := [name for name in own if name not in known]:
-        raise unknown_setting(unknown[0], known)
-    return Settings(Methods(**methods), without, cpsat, {name: known[name].parsed(name, own[name]) for name in own})
+    for_solvers = {name: _solver_parameter(name, text) for name, text in texts.items() if _solver_of(name)}
+    return Settings(Methods(**methods), without, for_solvers, own, **switches)
 
 
 def unknown_setting(name: str, parameters: Collection[str]) -> InputError:
-    return unknown_name("setting", name, [*Methods._fields, WITHOUT, f"{CPSAT_PREFIX}NAME", *parameters])
+    return unknown_name("setting", name, [*general(), *parameters])
 
 
 def parameters(solve: Callable[..., Any]) -> dict[str, Parameter]:
@@ -103,6 +131,24 @@ def _method(name: str, text: str) -> Any:
     if text not in list(choices):
         raise unknown_name(f"value of {name} called", text, choices)
     return choices(text)
+
+
+def _switch(name: str, text: str) -> bool:
+    if text.lower() not in _TRUTHS:
+        raise unknown_name(f"value of {name} called", text, values_of(name))
+    return _TRUTHS[text.lower()]
+
+
+def _solver_of(name: str) -> str | None:
+    """The solver whose own parameter this is."""
+    solver, dot, _ = name.partition(".")
+    return solver if dot and solver in SOLVERS and SOLVERS[solver].has_parameters else None
+
+
+def _solver_parameter(name: str, text: str) -> str:
+    solver, _, parameter = name.partition(".")
+    backend_of(solver, SOLVERS[solver]).require_parameter(parameter, text)
+    return text
 
 
 def _any(text: str) -> Any:

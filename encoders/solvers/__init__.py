@@ -3,54 +3,63 @@
 from typing import Any
 
 from ...models.errors import SolverFailed, unknown_name
-from .backend import Backend, Setup
+from .backend import Backend, Setup, Solver, imported
+from .constraints import Circuit, Element, Linear
 
-CPSAT, COMMAND = "cpsat", "cmd:"
+DEFAULT_SOLVER = "cpsat"
+
+_PYSAT = ".sat:SatSolver"
 SOLVERS = {
-    CPSAT: "OR-Tools CP-SAT; it takes every constraint as it is stated",
-    "cadical153": "CaDiCaL 1.5.3",
-    "cadical195": "CaDiCaL 1.9.5",
-    "cadical300": "CaDiCaL 3.0.0",
-    "glucose3": "Glucose 3.0",
-    "glucose4": "Glucose 4.1",
-    "glucose42": "Glucose 4.2.1",
-    "kissat404": "Kissat 4.0.4; starts afresh for each question",
-    "lingeling": "Lingeling; keeps no budget of conflicts",
-    "maplechrono": "MapleLCMDistChronoBT",
-    "maplecm": "MapleCM",
-    "maplesat": "MapleCOMSPS_LRB",
-    "mergesat3": "MergeSat 3.0",
-    "minisat22": "MiniSat 2.2",
+    "cpsat": Solver(
+        "OR-Tools CP-SAT; it takes every constraint as it is stated",
+        ".cpsat:CpSat",
+        takes=(Linear, Circuit, Element),
+        is_incremental=False,
+        has_parameters=True,
+    ),
+    "cadical153": Solver("CaDiCaL 1.5.3", _PYSAT),
+    "cadical195": Solver("CaDiCaL 1.9.5", _PYSAT),
+    "cadical300": Solver("CaDiCaL 3.0.0", _PYSAT),
+    "glucose3": Solver("Glucose 3.0", _PYSAT, follows_hints=True),
+    "glucose4": Solver("Glucose 4.1", _PYSAT, follows_hints=True),
+    "glucose42": Solver("Glucose 4.2.1", _PYSAT, follows_hints=True),
+    "kissat404": Solver("Kissat 4.0.4; starts afresh for each question", _PYSAT, is_incremental=False),
+    "lingeling": Solver("Lingeling; keeps no budget of conflicts", ".sat:Lingeling", keeps_budgets=False),
+    "maplechrono": Solver("MapleLCMDistChronoBT", _PYSAT),
+    "maplecm": Solver("MapleCM", _PYSAT),
+    "maplesat": Solver("MapleCOMSPS_LRB", _PYSAT),
+    "mergesat3": Solver("MergeSat 3.0", _PYSAT),
+    "minisat22": Solver("MiniSat 2.2", ".minisat:MiniSat", follows_hints=True),
+    "cmd:": Solver(
+        "any program that reads DIMACS",
+        ".command:Command",
+        is_incremental=False,
+        keeps_budgets=False,
+        argument="COMMAND",
+        runs_programs=True,
+    ),
 }
 
 
-def require_known(name: str) -> None:
-    if name.startswith(COMMAND):
-        from .command import parse
+def find(name: str) -> Solver:
+    family, colon, argument = name.partition(":")
+    if family + colon not in SOLVERS:
+        raise unknown_name("solver", name, (known + solver.argument for known, solver in SOLVERS.items()))
+    solver = SOLVERS[family + colon]
+    if solver.argument:
+        backend_of(name, solver).require_argument(argument)
+    return solver
 
-        parse(name.removeprefix(COMMAND))
-    elif name not in SOLVERS:
-        raise unknown_name("solver", name, [*SOLVERS, f"{COMMAND}COMMAND"])
+
+def backend_of(name: str, solver: Solver) -> type[Backend]:
+    try:
+        backend: type[Backend] = imported(solver.backend)
+    except ImportError as error:
+        raise SolverFailed(f"the solver {name} could not be imported: {error}") from None
+    return backend
 
 
 def connect(name: str, seed: int = 0, **setup: Any) -> Backend:
-    """The named solver, imported only now. `setup` has the other fields of a Setup."""
-    require_known(name)
-    try:
-        return _load(name, Setup(seed, **setup))
-    except ImportError as error:
-        raise SolverFailed(f"the solver {name} could not be imported: {error}") from None
-
-
-def _load(name: str, setup: Setup) -> Backend:
-    if name == CPSAT:
-        from .cpsat import CpSatSolver
-
-        return CpSatSolver(setup)
-    if name.startswith(COMMAND):
-        from .command import CommandSolver
-
-        return CommandSolver(name.removeprefix(COMMAND), setup)
-    from .sat import SatSolver
-
-    return SatSolver(name, setup)
+    """`setup` has the other fields of a Setup."""
+    solver = find(name)
+    return backend_of(name, solver)(name, solver, Setup(seed, **setup))

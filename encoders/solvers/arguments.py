@@ -3,19 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from .constraints import Clause, Terms
+from .hints import Hints
 from .variables import Assignment, Key
-
-if TYPE_CHECKING:
-    from .formula import Formula
-    from .question import Question
 
 Notify = Callable[[str], None]
 
-_checking = ContextVar("checking", default=True)
-_listener = ContextVar[Notify | None]("listener", default=None)
+checking = ContextVar[tuple[bool, Notify | None]]("checking", default=(True, None))
 
 
 class Trusting:
@@ -59,27 +55,18 @@ class Trusting:
     def arcs(self, arcs: Mapping[Any, int]) -> Mapping[Any, int]:
         return arcs
 
-    def question(self, question: "Question") -> "Question":
-        return question
+    def hints(self, branch_on: Sequence[int], cubes: Sequence[Sequence[int]], tripwires: Mapping[int, int]) -> Hints:
+        return Hints(branch_on, cubes, tripwires)
 
     def assignment(self, assignment: Assignment) -> Assignment:
         return assignment
 
 
-def reader(formula: "Formula") -> Trusting:
-    if not _checking.get():
-        return Trusting()
-    from .checks import Checking
-
-    return Checking(formula, _listener.get())
-
-
 @contextmanager
 def reading(checked: bool, notify: Notify) -> Iterator[None]:
     """Decides for the formulas made inside it. `notify` hears of arguments that are odd, but allowed."""
-    tokens = _checking.set(checked), _listener.set(notify)
+    token = checking.set((checked, notify))
     try:
         yield
     finally:
-        _checking.reset(tokens[0])
-        _listener.reset(tokens[1])
+        checking.reset(token)

@@ -12,10 +12,9 @@ from weakref import proxy
 from ...models.errors import Mistake
 from .arguments import Notify, Trusting
 from .constraints import Clause, Terms
-from .formula import Formula
-from .question import Question
+from .hints import Hints
 from .rules import RuleKind
-from .variables import Assignment, Family, Key
+from .variables import Assignment, Family, Key, Variables
 
 MOST_VARIABLES = 10_000_000
 LARGEST_NUMBER = 2**60  # CP-SAT adds in 64 bits
@@ -40,8 +39,8 @@ class Tagged(int):
 
 
 class Checking(Trusting):
-    def __init__(self, formula: Formula, notify: Notify | None) -> None:
-        self._formula: Formula = proxy(formula)
+    def __init__(self, formula: Variables, notify: Notify | None) -> None:
+        self._formula: Variables = proxy(formula)
         self._tag: type[Tagged] = type("Literal", (Tagged,), {"__slots__": (), "families": formula.families})
         self._notify = notify or (lambda note: warnings.warn(note, stacklevel=2))
         self._noted: set[str] = set()
@@ -109,17 +108,10 @@ class Checking(Trusting):
             raise refusal(f"a circuit takes a dictionary {{(tail, head): literal}}, not {_shown(arcs)}")
         return {_pair(arc, "an arc is a pair (tail, head)"): self.literal(used) for arc, used in arcs.items()}
 
-    def question(self, question: Question) -> Question:
-        if not isinstance(question.tripwires, Mapping):
-            raise refusal(f"tripwires is a dictionary {{variable: literal}}, not {_shown(question.tripwires)}")
-        return question._replace(
-            assume=self.literals(_or_none(question.assume)),
-            bound=None if question.bound is None else self.number(question.bound, "the bound"),
-            budget=None if question.budget is None else self.size(question.budget, "the budget"),
-            branch_on=self.literals(_or_none(question.branch_on)),
-            cubes=[self.literals(cube) for cube in _items(_or_none(question.cubes), "cubes")],
-            tripwires={self.literal(wire): self.literal(witness) for wire, witness in question.tripwires.items()},
-        )
+    def hints(self, branch_on: Sequence[int], cubes: Sequence[Sequence[int]], tripwires: Mapping[int, int]) -> Hints:
+        if not isinstance(tripwires, Mapping):
+            raise refusal(f"tripwires is a dictionary {{variable: literal}}, not {_shown(tripwires)}")
+        return Hints(_or_none(branch_on), [*_items(_or_none(cubes), "cubes")], tripwires).renumbered(self.literals)
 
     def assignment(self, assignment: Assignment) -> Assignment:
         return _CheckedAssignment(assignment, self._known)
@@ -156,9 +148,7 @@ class Checking(Trusting):
         self._note(
             f"{variable} is no variable of this formula, which has {formula.variables}; it is taken as a new one"
         )
-        new = range(formula.variables + 1, variable + 1)
-        formula.families.append(Family("unnamed", (), new, new.start, "its number"))
-        formula.variables = variable
+        formula.declare("unnamed", range(formula.variables + 1, variable + 1), legend="its number")
 
     def _named(self, literal: int) -> str:
         return _name(self._tag(literal))

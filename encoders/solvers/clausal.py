@@ -1,23 +1,21 @@
-"""What the back ends that take only clauses share."""
+"""What the back ends that take only clauses share: lowering on the way in, and decoding on the way out."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from weakref import WeakKeyDictionary
 
-from .backend import Backend, Setup
+from .backend import Backend, Setup, Solver
 from .constraints import Bulk, Clause
 from .formula import Formula
 from .lowering import Lowering
 from .lowering.cnf import Block, Query
-from .lowering.sums import between
 from .question import Outcome, Question, Reply
-from .rules import Rule
 
 
 class ClauseSolver(Backend):
-    def __init__(self, name: str, setup: Setup, keeps_budgets: bool) -> None:
-        self.name, self.setup, self.keeps_budgets = name, setup, keeps_budgets
+    def __init__(self, name: str, declared: Solver, setup: Setup) -> None:
+        super().__init__(name, declared, setup)
         self._lowerings: WeakKeyDictionary[Formula, Lowering] = WeakKeyDictionary()
 
     @abstractmethod
@@ -28,15 +26,10 @@ class ClauseSolver(Backend):
         cnf = self._lowered(question).cnf
         return cnf.variables, cnf.size
 
-    def __call__(self, question: Question) -> Reply:
+    def solve(self, question: Question) -> Reply:
         lowering = self._lowered(question)
-        if question.budget is not None and not self.keeps_budgets:
-            self.setup.notify(f"{self.name} keeps no budget of conflicts, so each question runs to its end")
-            if question.formula.objective and question.solver not in (None, self.name):
-                return Reply(Outcome.UNKNOWN)  # a bound that was meant for another solver would take the whole run
-            question = question._replace(budget=None)
         if question.formula.objective:
-            return minimised(question, lowering, self.decide)
+            return lowering.decoded(self._minimised(question, lowering))
         return lowering.decoded(self.decide(lowering.query(question)))
 
     def shuffled(self, blocks: Sequence[Block]) -> Iterable[Clause]:
@@ -55,33 +48,25 @@ class ClauseSolver(Backend):
             lowering = self._lowerings[question.formula] = Lowering(self.setup.methods)
         return lowering.updated(question)
 
-
-BOUNDS = Rule("the objective is within a trial bound", "objective-bounds")
-
-
-def minimised(question: Question, lowering: Lowering, decide: Callable[[Query], Reply]) -> Reply:
-    """After any one solution, the trial bounds gallop up from below, where they are cheap, and then bisect."""
-    cnf, query = lowering.cnf, lowering.query(question)
-    terms, constant = lowering.weighted(question.formula.objective)
-    reply = best = decide(query)
-    spent = reply.conflicts
-    low, stride = 0, 0  # no solution costs less than `low`
-    while reply.verdict is not Outcome.UNKNOWN:
-        cost = sum(weight for weight, literal in terms if best.assignment and best.assignment.holds(literal))
-        if cost <= low:
-            return lowering.decoded(best._replace(conflicts=spent))
-        left = None if query.budget is None else query.budget - (spent or 0)
-        if left is not None and left < 0:
-            break
-        trial, stride = min(low + stride, (low + cost - 1) // 2), 2 * stride + 1
-        cnf.rule = BOUNDS
-        (within,) = cnf.fresh("within", [trial])
-        between(cnf, terms, None, trial, [-within], lowering.methods.sum)
-        reply = decide(query._replace(assume=[*query.assume, within], budget=left))
-        spent = None if reply.conflicts is None else (spent or 0) + reply.conflicts
-        cnf.add([[-within]])
-        if reply.verdict is Outcome.SAT:
-            best = reply
-        elif reply.verdict is Outcome.UNSAT:
-            low = trial + 1
-    return Reply(Outcome.UNKNOWN, None, spent, low + constant + question.formula.offset)
+    def _minimised(self, question: Question, lowering: Lowering) -> Reply:
+        """After any one solution, trial bounds on its cost gallop up from below, where they are cheap, then bisect."""
+        query, (terms, constant) = lowering.query(question), lowering.weighted(question.formula.objective)
+        reply = best = self.decide(query)
+        spent = reply.conflicts
+        low, stride = 0, 0  # no solution costs less than `low`
+        while reply.verdict is not Outcome.UNKNOWN:
+            cost = sum(weight for weight, literal in terms if best.assignment and best.assignment.holds(literal))
+            if cost <= low:
+                return best._replace(conflicts=spent)
+            left = None if query.budget is None else query.budget - (spent or 0)
+            if left is not None and left < 0:
+                break
+            trial, stride = min(low + stride, (low + cost - 1) // 2), 2 * stride + 1
+            with lowering.trial_bound(terms, trial) as within:
+                reply = self.decide(query._replace(assume=[*query.assume, within], budget=left))
+            spent = None if reply.conflicts is None else (spent or 0) + reply.conflicts
+            if reply.verdict is Outcome.SAT:
+                best = reply
+            elif reply.verdict is Outcome.UNSAT:
+                low = trial + 1
+        return Reply(Outcome.UNKNOWN, None, spent, low + constant + question.formula.offset)

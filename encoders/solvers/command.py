@@ -6,12 +6,13 @@ input too. A program that writes its result to a file is given one as {output}.
 
 import os
 import shlex
+import shutil
 from contextlib import suppress
-from subprocess import Popen, TimeoutExpired
 from tempfile import TemporaryDirectory
 
-from ...models.errors import InputError, SolverFailed, describe_exit, quoted
-from .backend import Setup
+from ...models.errors import InputError, SolverFailed, describe_exit, explained, quoted
+from ..processes import program
+from .backend import Setup, Solver
 from .clausal import ClauseSolver
 from .formats import dimacs, results
 from .lowering.cnf import Query
@@ -19,7 +20,6 @@ from .question import Outcome, Reply
 
 _INPUT, _OUTPUT = "{input}", "{output}"
 _EXITS_OF_A_REFUTATION = (0, 20)
-_TICK = 0.05  # seconds between looks at how much it has printed
 
 
 def parse(command: str) -> list[str]:
@@ -36,14 +36,21 @@ def parse(command: str) -> list[str]:
     return words if any(_INPUT in word for word in words) else [*words, _INPUT]
 
 
-class CommandSolver(ClauseSolver):
-    def __init__(self, command: str, setup: Setup) -> None:
-        self._words = parse(command)
-        super().__init__(self._words[0], setup, keeps_budgets=False)
+class Command(ClauseSolver):
+    def __init__(self, name: str, declared: Solver, setup: Setup) -> None:
+        self._words = parse(name.partition(":")[2])
+        super().__init__(self._words[0], declared, setup)
+
+    @classmethod
+    def require_argument(cls, argument: str) -> None:
+        parse(argument)
 
     def decide(self, query: Query) -> Reply:
         problem = dimacs.Problem(query.cnf.variables, list(self.shuffled(query.standalone_blocks())))
-        with TemporaryDirectory(dir=self.setup.scratch, ignore_cleanup_errors=True) as folder:
+        with (
+            explained("write", f"the formula for {self.name} among the temporary files (TMPDIR)"),
+            TemporaryDirectory(dir=self.setup.scratch, ignore_cleanup_errors=True) as folder,
+        ):
             formula = os.path.join(folder, "question.cnf")
             with open(formula, "w") as file:
                 file.writelines(problem.lines())
@@ -76,20 +83,19 @@ class CommandSolver(ClauseSolver):
         out, result, err = paths = [f"{formula}.{suffix}" for suffix in ("out", "result", "err")]
         words = [word.replace(_INPUT, formula).replace(_OUTPUT, result) for word in self._words]
         try:
-            with open(formula) as stdin, open(out, "wb") as stdout, open(err, "wb") as stderr:
-                process = Popen(words, stdin=stdin, stdout=stdout, stderr=stderr)
+            with program(words, formula, out, err) as exit_codes:
+                for code in exit_codes:
+                    if sum(os.path.getsize(path) for path in paths if os.path.isfile(path)) > results.LIMIT:
+                        raise SolverFailed(f"{self.name} printed over {results.LIMIT >> 20} MB, the limit for a result")
+                    if code is not None:
+                        break
         except OSError as error:
             raise InputError(f"cannot run the solver {self.name}: {str(error.strerror).lower()}") from None
-        try:
-            while True:
-                with suppress(TimeoutExpired):
-                    process.wait(_TICK)
-                if sum(os.path.getsize(path) for path in paths if os.path.isfile(path)) > results.LIMIT:
-                    raise SolverFailed(f"{self.name} printed over {results.LIMIT >> 20} MB, the limit for a result")
-                if process.returncode is not None:
-                    return process.returncode, f"{_text(out)}\n{_text(result)}", _text(err)
-        finally:
-            process.kill()
+        if shutil.disk_usage(formula).free == 0:
+            raise InputError(
+                f"the disk of the temporary files (TMPDIR) is full, so {self.name}'s result may be cut short"
+            )
+        return code or 0, f"{_text(out)}\n{_text(result)}", _text(err)
 
 
 def _text(path: str) -> str:

@@ -4,11 +4,13 @@ A variable is a number from 1, and `-variable` is its negation, as in DIMACS. A 
 so a solver can keep what it has learnt from one question to the next.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from math import comb
 from typing import Any, NamedTuple, Self, cast
 
-from . import arguments
+from .arguments import Trusting, checking
 from .constraints import (
     Bulk,
     Circuit,
@@ -17,14 +19,16 @@ from .constraints import (
     Constraint,
     Count,
     Element,
+    Kinds,
     Linear,
     Relation,
     Terms,
     collected,
+    in_kinds,
     ones,
 )
 from .rules import UNNAMED_RULE, Rule, RuleKind, id_from
-from .variables import Assignment, Family, Key
+from .variables import Assignment, Key, Variables
 
 __all__ = ["Assignment", "Formula", "Key"]
 
@@ -44,20 +48,19 @@ class Statement(NamedTuple):
     mark: Mark  # with this content stated
 
 
-class Formula:
+class Formula(Variables):
     only_clauses = True  # and counts, which became clauses at once in release 1.0.0
+    _numbers_counters = True  # see _number_in_release_1
 
     def __init__(self) -> None:
-        self.variables = 0
-        self.families: list[Family] = []
-        self.domains: dict[int, range] = {}  # of the variables that are not Boolean
+        super().__init__()
         self.rules = {UNNAMED_RULE.sentence: UNNAMED_RULE}  # by sentence
         self.objective: dict[int, int] = {}  # coefficients by variable
         self.offset = 0  # the objective's constant
         self.clauses: list[Clause] = []  # the plain ones, which are most; `statements` places them among the rest
         self._log: list[Statement] = []
         self._rule = UNNAMED_RULE
-        self._read = arguments.reader(self)
+        self._read = _reader(self)
 
     def __repr__(self) -> str:
         rules = len(self.rules_used())
@@ -68,21 +71,23 @@ class Formula:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._read = arguments.reader(self)  # each copy has its own
+        self._read = _reader(self)  # each copy has its own
 
     def _repr_html_(self) -> str:
-        from .formats.overview import overview_html
+        from ...models.drawing.notebook import table
+        from .legends import groups
 
-        return overview_html(self)
+        families = [(group.name, len(group.variables), group.domains, group.legend) for group in groups(self)]
+        rules = [(*rule, size) for rule, size in sizes(self.statements()).items()]
+        return table(("family", "variables", "values", "indices"), families) + table(
+            ("rule", "id", "kind", "constraints"), rules
+        )
 
     # Variables
 
     def booleans(self, name: str, keys: Iterable[Key], at: object = (), *, legend: str = "") -> dict[Key, int]:
         """One new variable for each key. `at` goes before the key in its name, and `legend` says what both mean."""
-        family = Family(name, at, distinct := self._read.keys(name, keys), self.variables + 1, legend)
-        self.families.append(family)
-        self.variables += len(distinct)
-        return dict(zip(distinct, self._read.made(family.variables), strict=True))
+        return self._family(name, keys, None, at, legend)
 
     def boolean(self, name: str, at: object = (), *, legend: str = "") -> int:
         return self.booleans(name, [()], at, legend=legend)[()]
@@ -92,10 +97,8 @@ class Formula:
     ) -> dict[Key, int]:
         """One new variable for each key, from 0 to `most`."""
         domain = range(self._read.size(most, "an integer's largest value") + 1)
-        family = self.booleans(name, keys, at, legend=legend)
-        self.domains |= dict.fromkeys(self.families[-1].variables, domain)
         self.only_clauses = False
-        return family
+        return self._family(name, keys, domain, at, legend)
 
     def integer(self, name: str, most: int, at: object = (), *, legend: str = "") -> int:
         return self.integers(name, [()], most, at, legend=legend)[()]
@@ -138,7 +141,7 @@ class Formula:
     def linear(self, terms: Terms, low: int | None = None, high: int | None = None, when: int | None = None) -> None:
         """low <= the sum of the terms <= high. A Boolean counts as 0 or 1, and so does its negation."""
         low, high = (None if limit is None else self._read.number(limit, "a sum's limit") for limit in (low, high))
-        self._relate(Linear.of(self._read.terms(terms), low, high, self._condition(when)))
+        self._relate(Linear(self._read.terms(terms), low, high, self._condition(when)))
 
     def equation(self, terms: Terms, total: int, when: int | None = None) -> None:
         total = self._read.number(total, "an equation's total")
@@ -161,6 +164,11 @@ class Formula:
             self._relate(Element(index, listed, target))
         else:
             self.clause()
+
+    def require(self, relation: Relation) -> None:
+        """A constraint of any kind, your own included."""
+        self._read.addends(relation.mentioned())
+        self._relate(relation)
 
     def minimise(self, terms: Terms) -> None:
         """The solver's assignment is then a proved optimum. It replaces any earlier objective."""
@@ -187,8 +195,10 @@ class Formula:
         start = since.clauses
         for rule, content, mark in [*self._log[since.statements :], Statement(self._rule, [], self.mark)]:
             if rule not in without:
-                yield from [Statement(rule, self.clauses[start : mark.clauses], mark)] if start < mark.clauses else []
-                yield from [Statement(rule, content, mark)] if size_of(content) else []
+                if start < mark.clauses:
+                    yield Statement(rule, self.clauses[start : mark.clauses], mark)
+                if size_of(content):
+                    yield Statement(rule, content, mark)
             start = mark.clauses
 
     def rules_used(self) -> list[Rule]:
@@ -204,10 +214,8 @@ class Formula:
             given[family.first - 1 : family.first - 1 + len(family.keys)] = family.names()
         if len(set(given)) == len(given):
             return given
-        from .lowering.sums import numbers_among_counters
-
         names: dict[str, None] = {}
-        for name, number in zip(given, numbers_among_counters(self), strict=True):
+        for name, number in zip(given, self._number_in_release_1(), strict=True):
             names[f"{name}#{number}" if name in names else name] = None
         return list(names)
 
@@ -229,12 +237,17 @@ class Formula:
 
         return copy
 
+    def _family(self, name: str, keys: Iterable[Key], domain: range | None, at: object, legend: str) -> dict[Key, int]:
+        distinct = self._read.keys(name, keys)
+        variables = self.declare(name, distinct, domain, at, legend)
+        return dict(zip(distinct, self._read.made(variables), strict=True))
+
     def _count(self, number: int, literals: Iterable[int], when: int | None, exact: bool) -> None:
         number, counted = self._read.number(number, "a count's limit"), self._read.addends(literals)
         if self.domains.keys().isdisjoint(counted):
             self._state(Count(counted, number, exact, self._condition(when)))
         else:
-            self._relate(Linear.of(ones(counted), number if exact else None, number, self._condition(when)))
+            self._relate(Linear(ones(counted), number if exact else None, number, self._condition(when)))
 
     def _condition(self, when: int | None) -> tuple[int, ...]:
         return () if when is None else (self._read.literal(when),)
@@ -256,10 +269,57 @@ class Formula:
         taken = any(rule.id == wanted for rule in self.rules.values())
         return f"{wanted}-{len(self.rules)}" if taken else wanted
 
+    def _number_in_release_1(self) -> Iterator[int]:
+        """Each variable's number in release 1.0.0, which numbered the variables of its sequential counters too.
+
+        A name that is given twice carries this number, and stored exports find their variables by name.
+        """
+        counters = numbered = 0
+        for _, count, mark in self._log if self._numbers_counters else ():
+            if isinstance(count, Count):
+                yield from range(counters + numbered + 1, counters + mark.variables + 1)
+                numbered, size = mark.variables, len(count.literals)
+                for most in [count.number, size - count.number] if count.exact else [count.number]:
+                    if 0 < most < size - 1 and comb(size, most + 1) > max(64, size):
+                        counters += most * (size - most)
+        yield from range(counters + numbered + 1, counters + self.variables + 1)
+
+
+def _reader(formula: Formula) -> Trusting:
+    is_checked, notify = checking.get()
+    if not is_checked:
+        return Trusting()
+    from .checks import Checking
+
+    return Checking(formula, notify)
+
+
+def restated(formula: Formula, kinds: Kinds) -> Formula:
+    """With clauses and these kinds of constraint alone. Auxiliary variables come after the formula's own."""
+    if all(type(content) in kinds for _, content, _ in formula._log if isinstance(content, Relation)):
+        return formula
+    simpler = formula.snapshot()
+    simpler.clauses, simpler._log = [], []
+    for rule, content, _ in formula.statements():
+        simpler._rule = rule
+        if isinstance(content, Relation):
+            for part in in_kinds(content, kinds, simpler):
+                simpler._state(part if isinstance(part, Relation) else [part])
+        else:
+            simpler._state(content)
+    return simpler
+
 
 def size_of(content: Relation | Clauses) -> int:
     """In constraints."""
-    return len(content) if isinstance(content, list | Bulk) else 1
+    return 1 if isinstance(content, Relation) else len(content)
+
+
+def sizes(statements: Iterable[Statement]) -> Counter[Rule]:
+    constraints = Counter[Rule]()
+    for rule, content, _ in statements:
+        constraints[rule] += size_of(content)
+    return constraints
 
 
 def grouped(statements: Iterable[Statement]) -> dict[Rule, list[Constraint]]:
@@ -270,4 +330,4 @@ def grouped(statements: Iterable[Statement]) -> dict[Rule, list[Constraint]]:
 
 
 def constraints_in(content: Relation | Clauses) -> Iterable[Constraint]:
-    return content if isinstance(content, list | Bulk) else [content]
+    return [content] if isinstance(content, Relation) else content

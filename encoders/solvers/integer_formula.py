@@ -9,4 +9,4 @@ __all__ = ["IntegerFormula", "Terms", "ones"]
 class IntegerFormula(Formula):
     """It differs in one thing: with no format named, it is exported for CP-SAT even if it has only clauses."""
 
-    only_clauses = False
+    only_clauses = _numbers_counters = False

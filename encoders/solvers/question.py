@@ -1,11 +1,12 @@
 """What is put to a solver, and what comes back."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from .constraints import Constraint
-from .formula import Formula, Statement, grouped
+from .constraints import Constraint, Kinds
+from .formula import Formula, Statement, grouped, restated
+from .hints import Hints
 from .rules import Rule
 from .variables import Assignment
 
@@ -18,10 +19,7 @@ class Question(NamedTuple):
     about: str = ""
     bound: int | None = None  # if unsatisfiable, no answer has this size or less
     budget: int | None = None  # conflicts, after which it may be left undecided
-    # Hints, which a solver may ignore:
-    branch_on: Sequence[int] = ()  # literals to try first, in order
-    cubes: Sequence[Sequence[int]] = ()  # cases that cover every solution, to be taken one by one
-    tripwires: Mapping[int, int] = {}  # variables assumed false, each with a witness: a literal derived along with it
+    hints: Hints = Hints()
     solver: str | None = None  # the one that suits it
     # For people:
     relaxes: str = ""  # a rule of the puzzle that the formula lacks so far
@@ -32,6 +30,15 @@ class Question(NamedTuple):
 
     def by_rule(self) -> dict[Rule, list[Constraint]]:
         return grouped(self.statements())
+
+    def in_kinds(self, kinds: Kinds) -> "Question":
+        """For a solver or a format that takes only these, beside clauses."""
+        return self._replace(formula=restated(self.formula, kinds))
+
+    def frozen(self) -> Callable[[], "Question"]:
+        """Gives the question as it is now, however its formula grows."""
+        formula = self.formula.frozen()
+        return lambda: self._replace(formula=formula())
 
 
 class Outcome(StrEnum):

@@ -1,28 +1,25 @@
 """The PySAT back end."""
 
-import sys
+import signal
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from multiprocessing import get_context
-from multiprocessing.connection import Connection, wait
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+import pysolvers
+
 from ...models.errors import SolverFailed
-from .backend import Setup
+from ..processes import Task, can_fork, first_come
+from .backend import Setup, Solver
 from .clausal import ClauseSolver
-from .constraints import Clause
 from .lowering.cnf import Cnf, Query
 from .question import Outcome, Reply
 from .variables import Model
 
-_MINISAT, _LINGELING = "minisat22", "lingeling"
-_ONE_SHOT = {"kissat404"}  # it ignores assumptions, and aborts if given a clause after a solve
-_CAN_FORK = sys.platform == "linux"
-
 _MANY_CUBES = 100
-_CUBES_WORTH_A_FORK = 20
+_CUBES_WORTH_A_PROCESS = 20
+_CONFLICTS_REMEMBERED = 2_000
 _LARGEST_BUDGET = 2**31 - 1
 
 Cubes = Iterable[Sequence[int]]
@@ -31,60 +28,52 @@ Cubes = Iterable[Sequence[int]]
 class _Kept(NamedTuple):
     solver: Any
     blocks: int  # that it has been given
-    wires: frozenset[int]  # it is right only while these are assumed false
+    false: frozenset[int]  # it is right only while these are assumed false
 
 
 class SatSolver(ClauseSolver):
     """Keeps one solver for each live formula, and feeds it only the clauses that are new."""
 
-    def __init__(self, name: str, setup: Setup) -> None:
-        super().__init__(name, setup, keeps_budgets=name != _LINGELING)
+    def __init__(self, name: str, declared: Solver, setup: Setup) -> None:
+        super().__init__(name, declared, setup)
         self._kept: WeakKeyDictionary[Cnf, _Kept] = WeakKeyDictionary()
-        if name == _MINISAT:
-            from .minisat import MiniSat
+        self.new_solver()  # now, so that importing it is not timed as solving
 
-            self._new: Any = MiniSat
-        else:
-            from pysat.solvers import Solver
+    def new_solver(self) -> Any:
+        import pysat.solvers
 
-            self._new = lambda: Solver(name, bootstrap_with=[[1, -1]])  # MapleSat crashes if it has no variable
+        return pysat.solvers.Solver(self.name, bootstrap_with=[[1, -1]])  # MapleSat crashes if it has no variable
 
     def decide(self, query: Query) -> Reply:
-        if self.name in _ONE_SHOT:
-            solver = self._new()
-            solver.append_formula(self.shuffled(query.standalone_blocks()))
-            return self._solve(solver, query, [], query.budget)
-        conquer, cubes = self._method(query), query.cubes or [()]
-        if self.setup.workers > 1 and len(cubes) > _CUBES_WORTH_A_FORK and query.budget is None and _CAN_FORK:
-            reply = conquer_together(conquer, cubes, self.setup.workers)
-        else:
-            reply = conquer(cubes)
-        if reply.assignment and any(map(reply.assignment.holds, _tripwires(query))):
-            return self.decide(query._replace(tripwires={}))  # the hint was no help
-        return reply
-
-    def _method(self, query: Query) -> Callable[[Cubes], Reply]:
-        """A way to go through cubes, with its solver loaded."""
-        if self.name == _MINISAT and query.budget is None and (wires := _tripwires(query)):
-            from .tripwires import conquer_lazily
-
-            return partial(conquer_lazily, self._loaded(query, wires), query._replace(tripwires=wires))
-        if self.name in STEERABLE and len(query.cubes) > _MANY_CUBES:
+        try:
+            if not self.declared.is_incremental:
+                solver = self.new_solver()
+                solver.append_formula(self.shuffled(query.standalone_blocks()))
+                return self._solve(solver, query, [], query.budget)
+            if self.setup.workers > 1 and len(query.hints.cubes) > _CUBES_WORTH_A_PROCESS and query.budget is None:
+                return self._conquer_together(query)
+            return self.search(query)(query.hints.cubes or [()])
+        except pysolvers.error:  # PySAT answers Ctrl-C by a jump out of its handler, which spoils the solver
             self._kept.pop(query.cnf, None)
-            solver, clauses = self._new(), self.shuffled(query.cnf.blocks)
-            return lambda cubes: self._conquer(solver, query, forgetful_cubes(solver, query, clauses, cubes))
-        return partial(self._conquer, self._loaded(query), query)
+            _restore_ctrl_c()
+            raise KeyboardInterrupt from None
 
-    def _loaded(self, query: Query, wires: Collection[int] = ()) -> Any:
-        """`wires` are the tripwires that the solver is about to get clauses against."""
+    def search(self, query: Query) -> Callable[[Cubes], Reply]:
+        """A way to go through cubes, with its solver loaded."""
+        if self.declared.follows_hints and len(query.hints.cubes) > _MANY_CUBES:
+            self._kept.pop(query.cnf, None)
+            solver = self.new_solver()
+            return lambda cubes: self._conquer(solver, query, self._forgetful_cubes(solver, query, cubes))
+        return partial(self._conquer, self.loaded(query), query)
+
+    def loaded(self, query: Query, false: Collection[int] = ()) -> Any:
+        """The solver is about to get clauses that are right only while the variables in `false` are."""
         cnf, kept = query.cnf, self._kept.get(query.cnf)
-        if kept is None or not all(-wire in query.assume for wire in kept.wires):
-            kept = _Kept(self._new(), 0, frozenset())
+        if kept is None or not all(-variable in query.assume for variable in kept.false):
+            kept = _Kept(self.new_solver(), 0, frozenset())
         if kept.blocks < len(cnf.blocks):
             kept.solver.append_formula(self.shuffled(cnf.blocks[kept.blocks :]))
-        if self.name == _LINGELING:  # it aborts at a clause over a variable that it first met as an assumption
-            kept.solver.append_formula((literal, -literal) for literal in chain(query.assume, *query.cubes))
-        self._kept[cnf] = _Kept(kept.solver, len(cnf.blocks), kept.wires.union(wires))
+        self._kept[cnf] = _Kept(kept.solver, len(cnf.blocks), kept.false.union(false))
         return kept.solver
 
     def _conquer(self, solver: Any, query: Query, cubes: Cubes) -> Reply:
@@ -100,9 +89,45 @@ class SatSolver(ClauseSolver):
                 break
         return Reply(reply.verdict, reply.assignment, spent)
 
+    def _conquer_together(self, query: Query) -> Reply:
+        """Shares the cubes among processes. The first model ends them all."""
+        workers = self.setup.workers
+        if can_fork():
+            self.search(query)  # so that each starts with the solver loaded
+
+        def conquer(first: int, send: Callable[[Reply], None]) -> None:
+            send(self.search(query)(query.hints.cubes[first::workers]))
+
+        replies: list[Reply] = []
+        tasks: list[Task[Reply]] = [partial(conquer, first) for first in range(workers)]
+        with first_come(tasks) as arrivals:
+            for reply in arrivals:
+                replies.append(reply)
+                if reply.verdict is not Outcome.UNSAT or len(replies) == workers:
+                    return reply._replace(conflicts=sum(one.conflicts or 0 for one in replies))
+        raise SolverFailed("a worker ended without a verdict on its cubes")
+
+    def _forgetful_cubes(self, solver: Any, query: Query, cubes: Cubes) -> Iterator[Sequence[int]]:
+        """Loads the clauses and yields the cubes, making the solver forget what it learnt every so often.
+
+        What one cube teaches only slows the next ones, and PySAT cannot drop learnt clauses. But nearly all
+        of them follow from the clauses that a branching literal sets off. Those hang on a switch here, so
+        turning it off for good deletes the lot.
+        """
+        triggers, clauses = {-literal for literal in query.hints.branch_on}, list(self.shuffled(query.cnf.blocks))
+        switched = [clause for clause in clauses if not triggers.isdisjoint(clause)]
+        solver.append_formula(clause for clause in clauses if triggers.isdisjoint(clause))
+        switch, renew_at = query.cnf.variables + 1, 0
+        for cube in cubes:
+            if conflicts(solver) >= renew_at:
+                solver.append_formula([[-switch]])
+                switch, renew_at = switch + 1, conflicts(solver) + _CONFLICTS_REMEMBERED
+                solver.append_formula([*clause, -switch] for clause in switched)
+            yield [switch, *cube]
+
     def _solve(self, solver: Any, query: Query, assume: Sequence[int], budget: int | None) -> Reply:
-        if query.branch_on and self.name in STEERABLE:
-            steer(solver, query.branch_on)
+        if query.hints.branch_on and self.declared.follows_hints:
+            steer(solver, query.hints.branch_on)
         if budget is None:
             satisfiable = solver.solve(assume)
         else:
@@ -113,14 +138,12 @@ class SatSolver(ClauseSolver):
         return Reply(Outcome.UNKNOWN if satisfiable is None else Outcome.UNSAT)
 
 
-def _tripwires(query: Query) -> dict[int, int]:
-    """Those that really are assumed false; a hint may not change the question."""
-    return {wire: witness for wire, witness in query.tripwires.items() if -wire in query.assume}
-
-
-STEERABLE = {"glucose3", "glucose4", "glucose42", "minisat22"}
-
-_CONFLICTS_REMEMBERED = 2_000
+class Lingeling(SatSolver):
+    def loaded(self, query: Query, false: Collection[int] = ()) -> Any:
+        """It aborts at a clause over a variable that it first met as an assumption."""
+        solver = super().loaded(query, false)
+        solver.append_formula((literal, -literal) for literal in chain(query.assume, *query.hints.cubes))
+        return solver
 
 
 def steer(solver: Any, literals: Sequence[int]) -> None:
@@ -133,55 +156,7 @@ def conflicts(solver: Any) -> int:
     return int(solver.accum_stats()["conflicts"])
 
 
-def forgetful_cubes(
-    solver: Any, query: Query, clauses: Iterable[Clause], cubes: Iterable[Sequence[int]]
-) -> Iterator[Sequence[int]]:
-    """Loads the clauses and yields the cubes, making the solver forget what it learnt every so often.
-
-    What one cube teaches only slows the next ones, and PySAT cannot drop learnt clauses. But nearly all
-    of them follow from the clauses that a branching literal sets off. Those hang on a switch here, so
-    turning it off for good deletes the lot.
-    """
-    triggers, listed = {-literal for literal in query.branch_on}, list(clauses)
-    switched = [clause for clause in listed if not triggers.isdisjoint(clause)]
-    solver.append_formula(clause for clause in listed if triggers.isdisjoint(clause))
-    switch, renew_at = query.cnf.variables + 1, 0
-    for cube in cubes:
-        if conflicts(solver) >= renew_at:
-            solver.append_formula([[-switch]])
-            switch, renew_at = switch + 1, conflicts(solver) + _CONFLICTS_REMEMBERED
-            solver.append_formula([*clause, -switch] for clause in switched)
-        yield [switch, *cube]
-
-
-def conquer_together(
-    conquer: Callable[[Sequence[Sequence[int]]], Reply], cubes: Sequence[Sequence[int]], workers: int
-) -> Reply:
-    """The first model ends them all. They stay in the caller's process group, so its limits end them too."""
-    context, processes, waiting, spent = get_context("fork"), [], [], 0
-    try:
-        for first in range(workers):
-            receiving, sending = context.Pipe(duplex=False)
-            processes.append(context.Process(target=_work, args=[conquer, cubes[first::workers], sending]))
-            processes[-1].start()
-            sending.close()
-            waiting.append(receiving)
-        while waiting:
-            waiting.remove(ready := cast(Connection, wait(waiting)[0]))
-            reply: Reply = ready.recv()
-            spent += reply.conflicts or 0
-            if reply.verdict is not Outcome.UNSAT:
-                break
-        return reply._replace(conflicts=spent)
-    except EOFError:
-        raise SolverFailed("a worker ended without a verdict on its cubes") from None
-    finally:
-        for process in processes:
-            process.kill()
-            process.join()
-
-
-def _work(
-    conquer: Callable[[Sequence[Sequence[int]]], Reply], cubes: Sequence[Sequence[int]], pipe: Connection
-) -> None:
-    pipe.send(conquer(cubes))
+def _restore_ctrl_c() -> None:
+    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])

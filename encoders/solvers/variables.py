@@ -1,7 +1,11 @@
 """Variables: their families and names, and a solver's values for them."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, MutableMapping, Sequence
 from typing import NamedTuple, TypeVar
+
+Key = TypeVar("Key", bound=Hashable)
+
+BOOLEAN = range(2)
 
 
 class Family(NamedTuple):
@@ -36,7 +40,27 @@ def _word(part: object) -> str:
     return ":".join(map(_word, part)) if isinstance(part, tuple) else "_".join(str(part).split())
 
 
-Key = TypeVar("Key", bound=Hashable)
+class Variables:
+    """Numbered in the order that they are declared."""
+
+    def __init__(self) -> None:
+        self.variables = 0
+        self.families: list[Family] = []
+        self.domains: MutableMapping[int, range] = {}  # of the variables that are not Boolean
+
+    def declare(
+        self, name: str, keys: Sequence[object], domain: range | None = None, at: object = (), legend: str = ""
+    ) -> range:
+        """A variable for each key: an integer in the domain, or else a Boolean."""
+        family = Family(name, at, keys, self.variables + 1, legend)
+        self.families.append(family)
+        self.variables += len(keys)
+        if domain is not None:
+            self.domains.update(dict.fromkeys(family.variables, domain))
+        return family.variables
+
+    def domain(self, variable: int) -> range:
+        return self.domains.get(variable, BOOLEAN)
 
 
 class Assignment:

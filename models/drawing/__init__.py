@@ -7,11 +7,12 @@ from ..errors import GaveUp, InputError, WrongAnswer, require_type, unknown_name
 from ..io.reading import Notify, ignore, read_instance
 from ..judging import Verdict, read_answer
 from . import page, svg
-from .pictures import Page, Svg, Text
+from .notebook import Page, Svg, Text
 from .scene import Scene
 
 FORMATS = ("text", "svg", "html")
 _MOST_PANELS = 12
+_LARGEST_IN_A_NOTEBOOK = 100_000  # characters of an answer
 
 
 def show(
@@ -50,6 +51,13 @@ def show(
 
     blocks = [(scene.caption, picture.text(scene, numbers)) for scene in panels]
     return Text(screen(title, picture.KEY, blocks, terminal))
+
+
+def answer_svg(puzzle: str, instance: str, answer: str | None) -> str:
+    """For a notebook: nothing if there is no answer, or if it is too large."""
+    if answer is None or not instance or len(answer) > _LARGEST_IN_A_NOTEBOOK:
+        return ""
+    return show(puzzle, instance, answer, format="svg")
 
 
 def _story(puzzle: str, instance: Any, answer_text: str | bytes | None) -> tuple[str, list[Scene[Any]]]:

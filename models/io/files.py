@@ -8,25 +8,13 @@ from importlib import import_module
 from io import BytesIO
 from typing import IO, NamedTuple
 
-from ..errors import InputError
+from ..errors import InputError, explained
 from .text import STRAY_BYTES
 
 STANDARD_STREAM = "-"
 KILOBYTE, MEGABYTE = 2**10, 2**20
 # By suffix: the library, and how its files begin.
 _PACKINGS = {".gz": ("gzip", b"\x1f\x8b"), ".bz2": ("bz2", b"BZh"), ".xz": ("lzma", b"\xfd7zXZ")}
-
-
-@contextmanager
-def explained(verb: str, path: str) -> Iterator[None]:
-    """Turns the system's refusal into an input error that names the file."""
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        cause = "it is a folder" if isinstance(error, IsADirectoryError) else error.strerror or str(error)
-        raise InputError(f"cannot {verb} {path}: {cause.lower()}") from None
 
 
 class Source(NamedTuple):

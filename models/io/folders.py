@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from .. import load
-from ..errors import InputError
+from ..errors import InputError, explained
 from . import files
 from .reading import INSTANCE_LIMIT, read_instance
 
@@ -21,7 +21,7 @@ def instance_files(puzzle: str, path: str) -> Iterator[str]:
     if not os.path.isdir(path):
         yield os.path.normpath(path)
         return
-    with files.explained("list", path):
+    with explained("list", path):
         names = sorted(os.listdir(path))
     inside = (os.path.normpath(os.path.join(path, name)) for name in names if not name.startswith("."))
     yield from (file for file in inside if _may_be_instance(puzzle, file))

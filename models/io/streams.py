@@ -2,7 +2,8 @@
 
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from io import TextIOWrapper
 
 from ..errors import printable
@@ -20,6 +21,18 @@ class Unfailing(TextIOWrapper):
         with suppress(OSError):
             super().write(text)
         return len(text)
+
+
+@contextmanager
+def output_diverted() -> Iterator[None]:
+    """Whatever Python or a solver prints meanwhile goes to standard error, and so is no part of the result."""
+    with ExitStack() as undoing:
+        with suppress(OSError):  # it may be closed
+            undoing.callback(os.close, kept := os.dup(_OUTPUT))
+            undoing.callback(os.dup2, kept, _OUTPUT)
+            os.dup2(_ERROR, _OUTPUT)
+        undoing.enter_context(redirect_stdout(sys.stderr))
+        yield
 
 
 def tell(message: str) -> None:

@@ -20,5 +20,6 @@ PUZZLE = Puzzle(
     describe_none_within=lambda moves: f"no plan of {counted(moves, 'move')} or fewer",
     replay=rules.replay,
     judge=search.check_shortest,
+    wants_smallest=True,
     require_contest_limits=formats.require_contest_limits,
 )

@@ -9,9 +9,9 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
-from .... import __version__
 from ....models.errors import InputError, PuzzlesatError, SolverFailed, require_type
 from ....models.io.reading import Notify
+from ....models.release import VERSION
 from ..running.result import Status
 from . import store
 from .outputs import require_extra
@@ -22,7 +22,7 @@ from .rows import Row, failed_row, run_trial
 _PATIENCE = 10  # seconds, for the scheduler to answer
 _TALKERS = ("distributed", "tornado", "asyncio")
 # What each worker must agree on. A checkout between two releases bears the older one's number.
-_MARKS = {"puzzlesat:__version__": __version__, f"{store.__name__}:FORMAT_VERSION": store.FORMAT_VERSION}
+_MARKS = {"puzzlesat:__version__": VERSION, f"{store.__name__}:FORMAT_VERSION": store.FORMAT_VERSION}
 
 
 @contextmanager
@@ -83,7 +83,7 @@ class _Cluster:
             for worker, theirs in self._client.run(resolve_name, mark, workers=workers, on_error="return").items():
                 if theirs != ours and not isinstance(theirs, OSError):  # that one is gone again
                     cause = f"the worker {worker} has another release of puzzlesat, or none"
-                    raise InputError(f"{cause}; install this one, {__version__}, there")
+                    raise InputError(f"{cause}; install this one, {VERSION}, there")
         self._checked.update(workers)
 
     @contextmanager

@@ -147,7 +147,7 @@ def _idle_omission(plan: Plan, rows: Sequence[Row]) -> str:
         return ""
     values = {trial.number: trial.job.settings[WITHOUT] for trial in plan.trials()}
     for tried in summary.grouped(rows, lambda row: values.get(row["run"])).values():
-        refused = [row for row in tried if row["message"].startswith(f"{WITHOUT}:")]
+        refused = [row for row in tried if row["status"] == Status.BAD_INPUT]
         by_all = {row["encoding"] for row in refused} == {row["encoding"] for row in tried}
         if by_all and all(row["status"] in _SILENT_ON_RULES for row in tried):
             return str(refused[0]["message"])

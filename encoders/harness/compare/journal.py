@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 
-from ....models.errors import InputError
+from ....models.errors import InputError, explained
 from ....models.io import files
 from .rows import Row
 from .store import END, Results
@@ -23,7 +23,7 @@ class Journal:
         self._path, self._so_far, self._rows = path, so_far, len(so_far.rows)
 
     def add(self, row: Row) -> None:
-        with files.explained("write", self._path):
+        with explained("write", self._path):
             if self._rows == len(self._so_far.rows):
                 self._begin()
             with open(self._path, "r+b") as file:
@@ -51,7 +51,7 @@ def claimed(path: str) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     lock = FileLock(_beside(path, ".lock"), timeout=0)
-    with files.explained("write", path):
+    with explained("write", path):
         try:
             lock.acquire()
         except Timeout:

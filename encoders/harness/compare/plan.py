@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from itertools import product
-from pickletools import genops
 from typing import Any, NamedTuple
 
 from .... import models
@@ -97,8 +96,7 @@ class Plan(NamedTuple):
         unread = sources(puzzle, instances)
         _require_within_limit(len(unread) * len(entrants) * len(named) * len(seeds))
         read = read_all(puzzle, unread)
-        sample = template._replace(instance=next(one.parsed for one in read if not one.fault))
-        plan = cls(template, read, variants.with_settings(entrants, crossed, sample), named, seeds)
+        plan = cls(template, read, variants.with_settings(entrants, crossed, template), named, seeds)
         _require_within_limit(plan.size)
         return plan
 
@@ -147,13 +145,9 @@ def _require_within_limit(runs: int) -> None:
 
 
 def _fingerprint(encoding: Encoding) -> str | None:
-    if encoding.source is None:
-        return None
-    if not encoding.is_function:
-        return _digest(encoding.source)
-    # A function's pickle names the file of its cell, which is another in each session of a notebook.
-    steps = [(code.name, value) for code, value, _ in genops(encoding.source) if code.name != "FRAME"]
-    return _digest(ascii([step for step in steps if not (type(step[1]) is str and step[1].endswith(".py"))]).encode())
+    if encoding.function:
+        return _digest(encoding.function.likeness)
+    return None if encoding.source is None else _digest(encoding.source)
 
 
 def _digest(content: bytes) -> str:

@@ -1,6 +1,5 @@
 """Running trials a bounded number at a time, by default on this machine's cores."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -8,6 +7,7 @@ from itertools import islice
 from threading import Event
 from typing import Any, NamedTuple
 
+from ...processes.systems import usable_cores
 from .plan import Trial
 from .rows import Row, run_trial
 
@@ -40,9 +40,9 @@ class Pool(NamedTuple):
 @contextmanager
 def local(jobs: int | None, workers: int) -> Iterator[Pool]:
     """By default the runs take half of the cores, since runs that share one slow each other."""
-    width, cancel = jobs or max(1, (os.cpu_count() or 1) // (2 * workers)), Event()
+    width, cancel = jobs or max(1, usable_cores() // (2 * workers)), Event()
     with ThreadPoolExecutor(width) as threads:
         try:
-            yield Pool(lambda trial: threads.submit(run_trial, trial, cancel), lambda: width)
+            yield Pool(lambda trial: threads.submit(run_trial, trial, cancel.is_set), lambda: width)
         finally:
             cancel.set()

@@ -8,8 +8,8 @@ from itertools import islice
 from statistics import median
 from string import Template
 
+from ....models.drawing import notebook
 from ....models.errors import printable
-from ...solvers.formats.overview import html_table
 from ..running.result import Status
 from .rows import Row
 from .store import FORMAT_VERSION, Results
@@ -39,7 +39,7 @@ def page(results: Results, ranked: Sequence[Standing]) -> str:
 
 def notebook_view(results: Results, ranked: Sequence[Standing]) -> str:
     parts = [
-        html_table(HEADINGS, (standing.cells() for standing in leading(ranked, _MOST_IN_A_NOTEBOOK))),
+        notebook.table(HEADINGS, (standing.cells() for standing in leading(ranked, _MOST_IN_A_NOTEBOOK))),
         _part_shown(_MOST_IN_A_NOTEBOOK, len(ranked) - 1, "best", "variants"),
         _each("<p><strong>{}</strong></p>", list(problems(results))),
         _each("<p>{}</p>", [*caveats(results, ranked), *mishaps(results)]),

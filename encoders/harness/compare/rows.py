@@ -2,17 +2,17 @@
 
 import os
 import platform
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
-from threading import Event
 from time import perf_counter
 from types import NoneType
 from typing import Any
 
-from .... import __version__, models
+from .... import models
 from ....models.errors import GaveUp, WrongAnswer
+from ....models.release import VERSION
 from ..running.result import Result, Status
 from ..running.supervisor import run
 from ..settings import describe
@@ -40,7 +40,7 @@ COLUMNS: dict[str, tuple[type, ...]] = {
 _LONGEST_MESSAGE = 2_000  # characters
 
 
-def run_trial(trial: Trial, cancel: Event | None = None) -> Row:
+def run_trial(trial: Trial, cancel: Callable[[], bool] | None = None) -> Row:
     if trial.fault:
         return failed_row(trial, Status.UNREADABLE, trial.fault)
     started = perf_counter()
@@ -97,7 +97,7 @@ def _row(trial: Trial, result: Result, wall_seconds: float) -> Row:
 def environment() -> dict[str, dict[str, Any]]:
     import psutil
 
-    versions = {"puzzlesat": __version__, "python": platform.python_version()}
+    versions = {"puzzlesat": VERSION, "python": platform.python_version()}
     for library in ("ortools", "python-sat"):
         with suppress(PackageNotFoundError):
             versions[library] = version(library)

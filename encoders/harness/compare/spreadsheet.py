@@ -7,6 +7,7 @@ from io import StringIO
 from itertools import chain
 from typing import Any
 
+from ....models.errors import explained
 from ....models.io import files
 from .rows import COLUMNS, Row
 from .store import ADDED_IN_FORMAT_2, FORMAT_VERSION, Results
@@ -35,7 +36,7 @@ class GrowingSheet:
         if not self._begun:
             files.write(self._path, text(self._so_far))
             self._begun = True
-        with files.explained("write", self._path), open(self._path, "ab") as file:
+        with explained("write", self._path), open(self._path, "ab") as file:
             file.write(_lines([_cells(self._so_far, row, self._so_far.parts[0])]).encode(errors="backslashreplace"))
 
     def finish(self, results: Results) -> None:

@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, product
 from math import prod
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
-from ....models.errors import InputError, require_type
+from ....models.errors import InputError, PuzzlesatError, require_type
 from .. import settings
 from ..encoding import Encoding, find, loaded
 from ..running.job import Job
-from ..running.observer import Observer, StopRun
-from ..running.result import Status
-from ..running.supervisor import run
+from ..running.supervisor import within
 from .arguments import Names, labelled, listed
 
 Crossed = dict[str, list[str]]  # the values of each setting
@@ -34,8 +33,11 @@ class Entrant(NamedTuple):
 
 
 def entrants(puzzle: str, given: Any) -> list[Entrant]:
-    found = dict.fromkeys((label, find(puzzle, choice)) for label, choice in labelled(given, "the encodings"))
-    names = Names()
+    chosen: list[tuple[str | None, Any]] = []
+    for label, choice in labelled(given, "the encodings"):
+        if (label, named := choice if callable(choice) else find(puzzle, choice).name) not in chosen:
+            chosen.append((label, named))
+    names, found = Names(), [(label, find(puzzle, choice)) for label, choice in chosen]
     return [Entrant(names.new(label or encoding.name), encoding) for label, encoding in found]
 
 
@@ -66,55 +68,35 @@ def crossed_words(pairs: Iterable[tuple[str, str]]) -> dict[str, Iterable[str]]:
 
 def with_settings(entered: Sequence[Entrant], wanted: Crossed, job: Job) -> list[Entrant]:
     """Each with the settings that it takes. Any bad name or value is refused now, before the first run."""
-    own = {name: values for name, values in wanted.items() if not settings.is_general(name)}
-    for name in filter(settings.is_general, wanted):
-        for value in wanted[name]:
+    for name, values in wanted.items():
+        for value in values:
             settings.resolved({name: value}, None)
-    taken = [_parameters(job, entrant.encoding, own) if own else [] for entrant in entered]
-    known = dict.fromkeys(name for names in taken for name in names)
-    if unknown := [name for name in own if name not in known]:
+    if not any(map(settings.may_be_parameter, wanted)):
+        return [entrant._replace(crossed=wanted) for entrant in entered]
+    own = [_parameters(job, entrant.encoding, wanted) for entrant in entered]
+    known = dict.fromkeys(chain(*own))
+    if unknown := [name for name in wanted if not (name in known or settings.is_general(name))]:
         raise settings.unknown_setting(unknown[0], known)
     return [
-        entrant._replace(crossed={name: wanted[name] for name in wanted if name not in own or name in names})
-        for entrant, names in zip(entered, taken, strict=True)
+        entrant._replace(crossed={name: wanted[name] for name in wanted if name in names or settings.is_general(name)})
+        for entrant, names in zip(entered, own, strict=True)
     ]
 
 
 def _parameters(job: Job, encoding: Encoding, wanted: Crossed) -> list[str]:
     if not encoding.is_users:
         return _checked_parameters(job.puzzle, encoding, wanted)
-    inspector = _Inspector(encoding, wanted)
     patience = max(job.time_limit or 0, _LOADING_SECONDS)
-    result = run(job._replace(encoding=find(job.puzzle, _do_nothing), time_limit=patience), inspector)
-    if result.status is Status.INTERRUPTED:
-        raise KeyboardInterrupt
-    if inspector.names is None:
-        raise InputError(f"{encoding.name}: {result.message}")
-    return inspector.names
+    try:
+        return within(patience, partial(_checked_parameters, job.puzzle, encoding, wanted), "loading")
+    except PuzzlesatError as error:
+        raise InputError(f"{encoding.name}: {error}") from None
 
 
 def _checked_parameters(puzzle: str, encoding: Encoding, wanted: Crossed) -> list[str]:
     with loaded(puzzle, encoding) as chosen:
         known = settings.parameters(chosen.solve)
-        for name in filter(known.__contains__, wanted):
-            for value in wanted[name]:
-                known[name].parsed(name, value)
+        for name, values in wanted.items():
+            for value in values if name in known or settings.is_general(name) else ():
+                settings.resolved({name: value}, chosen)
         return list(known)
-
-
-class _Inspector(Observer):
-    """Loads a user's code in a run's process, since it may hang or crash."""
-
-    def __init__(self, encoding: Encoding, wanted: Crossed) -> None:
-        self._encoding, self._wanted = encoding, wanted
-        self.names: list[str] | None = None
-
-    def finish(self, status: Status, message: str) -> None:
-        self.run.send(_checked_parameters(self.run.job.puzzle, self._encoding, self._wanted))
-
-    def receive(self, finding: list[str]) -> None:
-        self.names = finding
-
-
-def _do_nothing(*_: object) -> NoReturn:
-    raise StopRun

@@ -8,19 +8,20 @@ from .... import models
 from ....models.errors import GaveUp, InputError, counted, printable, quoted, require_type
 from ....models.io.files import require_within, to_text
 from ....models.io.reading import Notify, ignore
-from ...solvers import COMMAND
+from ... import solvers
 from ...solvers.formats import dimacs, results
 from ...solvers.formula import Assignment
 from ...solvers.lowering.integers import named_digits
 from ...solvers.question import Oracle, Outcome, Question, Reply
 from ..encoding import Choice
+from ..running.events import Ended
 from ..running.job import Job
 from ..running.observer import Observer, StopRun
 from ..running.result import Progress, Result, Status
 from ..running.supervisor import run
 from . import header
 from .header import Earlier, Header
-from .rendering import Names
+from .recording import Names
 
 FORMULA_LIMIT, RESULT_LIMIT = dimacs.LIMIT, results.LIMIT
 
@@ -28,7 +29,7 @@ _MISMATCH = "the formula's header does not match its clauses or its encoding"
 _STAND_IN = "cadical195"  # for a `cmd:` solver, since no program is run on a header's word
 
 
-class _Replay(Observer):
+class _Replay(Observer[None]):
     """Answers from the recorded replies, and then from the outside model. Any later question goes to the solver."""
 
     def __init__(self, earlier: Sequence[Earlier], true: set[str]) -> None:
@@ -46,10 +47,10 @@ class _Replay(Observer):
             raise StopRun("the search stops after this question")
         return solver(question)
 
-    def finish(self, status: Status, message: str) -> None:
+    def finish(self, ending: Ended) -> None:
         if self._asked <= len(self._earlier):
             raise InputError(f"{_MISMATCH}: the encoding ended before it came to this question")
-        if status is Status.IMPOSSIBLE and not self.trusts_bounds:
+        if ending.status is Status.IMPOSSIBLE and not self.trusts_bounds:
             raise GaveUp("the encoding found no answer, but it took the outside model for an optimum")
 
     def _outside_model(self, question: Question) -> Assignment:
@@ -84,9 +85,9 @@ def decode(
         head, variables = header.read(comments)
     if encoding is None and (head.users_own or head.encoding.endswith(".py")):
         raise InputError(f"the formula comes from your own {quoted(head.encoding)}; give that again with --encoding")
-    solver = _STAND_IN if (head.solver or "").startswith(COMMAND) else head.solver
-    options: dict[str, Any] = {"solver": solver, "seed": head.seed, "bound": head.bound, "settings": head.settings}
     with _prefixed("the formula's header cannot be used"):
+        solver = _STAND_IN if head.solver and solvers.find(head.solver).runs_programs else head.solver
+        options: dict[str, Any] = {"solver": solver, "seed": head.seed, "bound": head.bound, "settings": head.settings}
         job = Job.read(head.puzzle, head.instance, encoding or head.encoding, **options)
     job = job._replace(time_limit=time_limit).validated()._replace(optimal=head.optimal)
     replay = _Replay(head.earlier, _true_names(head, problem, variables, to_text(result)))

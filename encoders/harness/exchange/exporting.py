@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 from ....models.errors import GaveUp, InputError, counted
 from ....models.io.files import MEGABYTE
 from ....models.io.reading import Notify, ignore
+from ...solvers.formats.document import Style
 from ...solvers.question import Oracle, Outcome, Question, Reply
 from ..encoding import Choice
+from ..running.events import Ended
 from ..running.job import Instance, Job
 from ..running.observer import StopRun
-from ..running.result import Progress, Result, Status
+from ..running.result import Progress, Reason, Result, Status
 from ..running.supervisor import run, scratch_folder
-from .folders import Staging
-from .rendering import Document, Recorder
-from .style import Format, Style
+from .folders import Staged, Staging
+from .recording import Recorder
 
 _ENDINGS = (Status.SOLVED, Status.IMPOSSIBLE, Status.GAVE_UP)  # after which the questions asked are worth having
 _FAULTS = (Status.WRONG, Status.CRASHED, Status.BAD_INPUT)  # and after these too, if the encoding is to blame
@@ -28,22 +29,26 @@ class Export(NamedTuple):
     content: bytes
 
 
-class _Exporter(Recorder):
-    answered = 0  # as the caller's process knows it; 0 while a solver is at work
+class _Answered(NamedTuple):
+    questions: int  # 0 while a solver is at work
+
+
+class _Exporter(Recorder[_Answered | Export | Staged]):
+    answered = 0  # as the caller's process knows it
 
     def answer(self, question: Question, solver: Oracle) -> Reply:
-        self.run.send(0)
+        self.send(_Answered(0))
         reply = self.record(question, solver(question))
-        self.run.send(len(self.replies))
+        self.send(_Answered(len(self.replies)))
         return reply
 
-    def receive(self, finding: Any) -> None:
-        self.answered = finding
+    def receive(self, finding: _Answered | Export | Staged) -> None:
+        if isinstance(finding, _Answered):
+            self.answered = finding.questions
 
     def is_at_fault(self, result: Result) -> bool:
         """Whether the encoding went wrong after a question, and not a solver or a setting."""
-        blames_settings = result.message.startswith("without:")
-        return result.status in _FAULTS and bool(self.answered) and not blames_settings
+        return result.status in _FAULTS and bool(self.answered) and result.reason is not Reason.UNKNOWN_RULE
 
 
 class _OneQuestion(_Exporter):
@@ -61,7 +66,7 @@ class _OneQuestion(_Exporter):
         is_wanted = wanted is not None and bound is not None and bound >= wanted
         if wanted is None or bound is None:
             reply = self.answer(question, solver)
-        elif is_wanted and self._style.format == Format.HTML:  # the page shows values, if they come cheaply
+        elif is_wanted and self._style.format_of(question.formula).shows_values:  # if they come cheaply
             reply = self.answer(question, lambda asked: solver(asked._replace(budget=_CONFLICTS_FOR_VALUES)))
         else:
             reply = self.answer(question, lambda _: Reply(Outcome.SKIPPED))
@@ -69,26 +74,27 @@ class _OneQuestion(_Exporter):
             raise StopRun("this is the question to export")
         return reply
 
-    def finish(self, status: Status, message: str) -> None:
+    def finish(self, ending: Ended) -> None:
         if not (last := self.last):
             return
-        document = Document(self, last, self._style, is_last=True)
+        document = self.document(last, self._style, is_last=True)
         is_for_the_bound = self.run.job.bound is not None and last.asked.bound is not None
         if self.run.job.bound is not None and not is_for_the_bound:
             self.run.notify(
                 f"{self.run.job.encoding.name} asks questions that have no bound; those were solved on the way"
             )
         if last.number > 1 and not is_for_the_bound:
-            self.run.notify(f"this is {document.place}, {last.asked.about}; --all FOLDER writes every one")
+            self.run.notify(
+                f"this is question {last.number} of {last.number}, {last.asked.about}; --all FOLDER writes every one"
+            )
         for caveat in document.caveats():
             self.run.notify(caveat)
-        self.run.send(Export(document.suffix, document.content()))
+        self.send(Export(document.suffix, document.content()))
 
-    def receive(self, finding: Any) -> None:
+    def receive(self, finding: _Answered | Export | Staged) -> None:
+        super().receive(finding)
         if isinstance(finding, Export):
             self.export = finding
-        else:
-            super().receive(finding)
 
 
 class _EveryQuestion(_Exporter):
@@ -99,22 +105,21 @@ class _EveryQuestion(_Exporter):
     def __call__(self, question: Question, solver: Oracle) -> Reply:
         reply = self.answer(question, solver)
         assert self.last
-        document = Document(self, self.last, self._style)
+        document = self.document(self.last, self._style)
         name, caveats = f"{self.last.number:04}{document.suffix}", list(document.caveats())
         entry = {"file": name, "question": question.about, "bound": question.bound, "verdict": reply.verdict}
         sizes = {"variables": question.formula.variables, "constraints": question.formula.constraints}
         self._bytes += len(content := document.content())
-        self.run.send(self._staging.written({name: content}, entry | sizes | {"caveats": caveats}))
+        self.send(self._staging.written({name: content}, entry | sizes | {"caveats": caveats}))
         for caveat in caveats:
             self.run.notify(caveat)
         if self.improving and self._bytes > _MOST_BYTES:  # that search never runs out of questions
             raise StopRun(f"the questions passed the limit of {_MOST_BYTES // MEGABYTE:,} MB")
         return reply
 
-    def receive(self, finding: Any) -> None:
-        if isinstance(finding, int):
-            super().receive(finding)
-        else:
+    def receive(self, finding: _Answered | Export | Staged) -> None:
+        super().receive(finding)
+        if isinstance(finding, Staged):
             self._staging.add(finding)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from ....models.errors import InputError
+from ....models.errors import InputError, explained
 from ....models.io import files
 from .header import FORMAT_VERSION
 
@@ -52,7 +52,7 @@ class Staging:
         target, fresh, stale = self._target, [*self._files, INDEX], self._stale()
         self._require_room(fresh)
         files.make_folder(target)
-        with files.explained("write", target), TemporaryDirectory(prefix=".puzzlesat-", dir=target) as landing:
+        with explained("write", target), TemporaryDirectory(prefix=".puzzlesat-", dir=target) as landing:
             for name in fresh:
                 shutil.move(os.path.join(self._folder, name), os.path.join(landing, name))
             for name in fresh:

@@ -1,19 +1,20 @@
 """A CNF and a DRAT proof behind each negative claim of a run."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from .... import models
 from ....models.errors import counted, printable
 from ....models.io.reading import Notify
+from ...solvers.formats.document import Style
 from ...solvers.question import Oracle, Outcome, Question, Reply
+from ..running.events import Ended
 from ..running.job import Job
 from ..running.result import Progress, Result, Status
 from ..running.supervisor import run, scratch_folder
 from ..settings import describe
-from .folders import Staging
-from .rendering import Document, Recorded, Recorder
-from .style import Format, Style
+from .folders import Staged, Staging
+from .recording import Recorded, Recorder
 
 _ENDINGS = (Status.SOLVED, Status.IMPOSSIBLE, Status.GAVE_UP, Status.TIMEOUT)  # after which the claims so far stand
 _NO_ANSWER = "no answer at all"
@@ -46,7 +47,13 @@ What is taken on trust
 {rules}"""
 
 
-class _Prover(Recorder):
+class _Proof(NamedTuple):
+    staged: Staged
+    bound: int | None  # no answer has this size or less
+    is_final: bool  # it alone shows that there is no answer
+
+
+class _Prover(Recorder[_Proof]):
     """Proves each refuted bound at once. Other refutations wait until the run ends in a claim that rests on them."""
 
     def __init__(self, staging: Staging) -> None:
@@ -54,6 +61,7 @@ class _Prover(Recorder):
         self._staging = staging
         self._waiting: list[Recorded] = []
         self._ends_in_a_proof = False
+        self.proofs: list[_Proof] = []
 
     def __call__(self, question: Question, solver: Oracle) -> Reply:
         reply = self.record(question, solver(question))
@@ -65,54 +73,55 @@ class _Prover(Recorder):
                 self._prove(self.last, models.load(self.run.job.puzzle).describe_none_within(question.bound))
         return reply
 
-    def finish(self, status: Status, message: str) -> None:
+    def finish(self, ending: Ended) -> None:
         if self._ends_in_a_proof:
             return
-        if status is Status.IMPOSSIBLE and self.last and self._waiting == [self.last]:
-            self._prove(self.last, f"{_NO_ANSWER} ({self.last.asked.about})")
+        if ending.status is Status.IMPOSSIBLE and self.last and self._waiting == [self.last]:
+            self._prove(self.last, f"{_NO_ANSWER} ({self.last.asked.about})", is_final=True)
             return
         for part in self._waiting:
-            is_grounds = part.improving or status in (Status.IMPOSSIBLE, Status.GAVE_UP)
+            is_grounds = part.improving or ending.status in (Status.IMPOSSIBLE, Status.GAVE_UP)
             # One asked on a budget was a step of a search. CP-SAT refutes sums that a SAT solver cannot.
             if is_grounds and part.asked.budget is None and len(part.asked.formula.domains) <= _LARGEST_PART:
                 self._prove(part, f"{part.asked.about} is unsatisfiable", _CONFLICTS_FOR_A_PART)
 
-    def receive(self, finding: Any) -> None:
-        self._staging.add(finding)
+    def receive(self, finding: _Proof) -> None:
+        self._staging.add(finding.staged)
+        self.proofs.append(finding)
 
-    def _prove(self, recorded: Recorded, claim: str, budget: int | None = None) -> None:
+    def _prove(self, recorded: Recorded, claim: str, budget: int | None = None, is_final: bool = False) -> None:
         from ...solvers.formats.drat import refutation
 
-        document = Document(self, recorded, Style(Format.DIMACS))
+        document = self.document(recorded, Style("dimacs"))
         question, name = document.question, f"{recorded.number:04}"
         if (drat := refutation(document.lowering.query(question), question.about, budget)) is not None:
             entry = {"claim": claim, "formula": f"{name}.cnf", "proof": f"{name}.drat", "bound": question.bound}
             rules = list(dict.fromkeys(block.rule.sentence for block in document.lowering.cnf.blocks))
             contents: dict[str, str | bytes] = {f"{name}.cnf": document.content(), f"{name}.drat": drat}
-            self.run.send(self._staging.written(contents, entry | {"rules": rules}))
+            self.send(_Proof(self._staging.written(contents, entry | {"rules": rules}), question.bound, is_final))
 
 
 def run_with_proofs(job: Job, folder: str, notify: Notify, progress: Progress | None) -> Result:
     with scratch_folder() as scratch:
         staging = Staging(scratch, folder, "proofs", job.settings, expected=[_README])
-        result = run(job, _Prover(staging), notify=notify, progress=progress)
+        result = run(job, prover := _Prover(staging), notify=notify, progress=progress)
         if result.status in _ENDINGS:
             proofs = staging.questions
-            unproved = _unproved(result, proofs)
+            unproved = _unproved(result, prover.proofs)
             staging.add(staging.written({_README: _note(job, proofs, unproved)}))
             staging.publish()
             notify("; ".join([f"wrote {counted(len(proofs), 'proof')} and a note to {folder}", *unproved]))
     return result
 
 
-def _unproved(result: Result, proofs: Sequence[Mapping[str, Any]]) -> list[str]:
+def _unproved(result: Result, proofs: Sequence[_Proof]) -> list[str]:
     """A remark on the run's strongest negative claim, if no single proof bears it out."""
     if result.status is Status.IMPOSSIBLE:
         claim = _NO_ANSWER
-        proved = any(proof["bound"] is not None or proof["claim"].startswith(claim) for proof in proofs)
+        proved = any(proof.bound is not None or proof.is_final for proof in proofs)
     else:
         claim = models.load(result.puzzle).describe_none_within(result.lower_bound - 1)
-        proved = not result.lower_bound or any(proof["claim"] == claim for proof in proofs)
+        proved = not result.lower_bound or any(proof.bound == result.lower_bound - 1 for proof in proofs)
     reason = "it rests on counting, on an optimum or on several questions together"
     return [] if proved else [f'there is no proof of "{claim}": {reason}']
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from math import inf
-from threading import Event
 from time import perf_counter
 from typing import Any
 
@@ -43,15 +42,14 @@ def explain(
     return _Inquiry(Job.read(puzzle, instance, encoding, notify, time_limit=limit, **options), progress).held(notify)
 
 
-class _HalfTime(Event):
-    """Set once the search for a conflict has had half of the time that was left, so that the suspects get theirs."""
+class _HalfTime:
+    """True once the search for a conflict has had half of the time that was left, so that the suspects get theirs."""
 
     def __init__(self, examiner: Examiner, deadline: float) -> None:
-        super().__init__()
         self._examiner, self._deadline, self._due = examiner, deadline, inf
 
-    def is_set(self) -> bool:
-        if self._due == inf and "conflict" in self._examiner.found:
+    def __call__(self) -> bool:
+        if self._due == inf and self._examiner.has_conflict:
             self._due = (perf_counter() + self._deadline) / 2
         return perf_counter() > self._due
 
@@ -72,7 +70,7 @@ class _Inquiry:
         if result.status is Status.BAD_INPUT and not (examiner.ending and examiner.ending.status is Status.BAD_INPUT):
             result.raise_unless()  # the fault lies with the options, not in the model
         ending = examiner.ending or Ending(result.status, result.message)
-        finding, message = self._verdict(result, ending.status, ending.message, "conflict" in examiner.found)
+        finding, message = self._verdict(result, ending.status, ending.message, examiner.has_conflict)
         subject = job.puzzle, result.instance, job.encoding.name, dict(job.settings)
         explanation = Explanation(*subject, finding, message, answer_exists=self._answer_exists(), **examiner.found)
         if finding is Finding.RIGHT:
@@ -133,9 +131,9 @@ class _Inquiry:
     def _time_left(self) -> float:
         return self._deadline - perf_counter()
 
-    def _run(self, job: Job, observer: Observer | None, seconds: float, **options: Any) -> Result:
+    def _run(self, job: Job, observer: Observer[Any] | None, seconds: float, **options: Any) -> Result:
         limit = round(max(0.01, min(seconds, self._time_left)), 2)
         result = run(job._replace(time_limit=limit), observer, progress=self._progress, **options)
-        if result.status is Status.INTERRUPTED and not ("cancel" in options and options["cancel"].is_set()):
+        if result.status is Status.INTERRUPTED and not ("cancel" in options and options["cancel"]()):
             raise KeyboardInterrupt
         return result

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from ....models.drawing import show
+from ....models.drawing import answer_svg, show
+from ....models.drawing.notebook import preformatted
 from ....models.errors import printable
 
 
@@ -49,9 +50,7 @@ class Explanation(NamedTuple):
         return self.text(self.picture)
 
     def _repr_html_(self) -> str:
-        from ..display import answer_html, preformatted
-
-        return preformatted(self.text(None)) + answer_html(self.puzzle, self.instance, self.rejected or self.output)
+        return preformatted(self.text(None)) + answer_svg(self.puzzle, self.instance, self.rejected or self.output)
 
     def drawn(self, terminal: bool = False) -> str | None:
         return None if self.rejected is None else show(self.puzzle, self.instance, self.rejected, terminal=terminal)

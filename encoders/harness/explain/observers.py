@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from ...solvers import CPSAT
-from ...solvers.formats.overview import shares
+from ... import solvers
+from ...solvers.formats.shares import shares
 from ...solvers.lowering import Lowering
 from ...solvers.question import Oracle, Outcome, Question, Reply
 from ...solvers.rules import Rule
+from ..running.events import Ended
 from ..running.observer import Observer, StopRun
 from ..running.omissions import Omissions
 from ..running.result import Status
@@ -25,7 +26,21 @@ class Ending(NamedTuple):
     seconds: float = 0.0
 
 
-class _Informed(Observer):
+class Sizes(NamedTuple):
+    """Fields of an Explanation, like those of a Conflict."""
+
+    question: str
+    variables: int
+    constraints: int
+    rules: Sequence[dict[str, Any]]
+
+
+class Conflict(NamedTuple):
+    conflict: Sequence[str]
+    minimal: bool
+
+
+class _Informed(Observer[Ending | Sizes | Conflict]):
     def __init__(self, known_size: int | None) -> None:
         self._known_size = known_size
 
@@ -40,6 +55,7 @@ class Examiner(_Informed):
     def __init__(self, known_size: int | None) -> None:
         super().__init__(known_size)
         self.found: dict[str, Any] = {}  # fields of an Explanation
+        self.has_conflict = False
         self.ending: Ending | None = None
         self._sentences: dict[str, None] = {}
         self._largest: Callable[[], Question] | None = None
@@ -48,11 +64,7 @@ class Examiner(_Informed):
         self._caught_out = False
 
     def __call__(self, question: Question, solver: Oracle) -> Reply:
-        self._solver, frozen = solver, question.formula.frozen()
-
-        def as_asked() -> Question:
-            return question._replace(formula=frozen())
-
+        self._solver, as_asked = solver, question.frozen()
         rules = question.formula.rules_used()
         self._sentences |= dict.fromkeys(rule.sentence for rule in rules if rule not in question.without)
         if (size := question.formula.constraints) >= self._largest_size:
@@ -67,27 +79,27 @@ class Examiner(_Informed):
         self._caught_out = self.is_false(question, reply)
         return reply
 
-    def finish(self, status: Status, message: str) -> None:
-        has_answered = status in (Status.SOLVED, Status.WRONG)
+    def finish(self, ending: Ended) -> None:
+        has_answered = ending.status in (Status.SOLVED, Status.WRONG)
         refuted = self._refuted if self._caught_out or not has_answered else None
-        self.run.send(Ending(status, message, list(self._sentences), perf_counter() - self._started))
+        self.send(Ending(ending.status, ending.message, list(self._sentences), perf_counter() - self._started))
         if not (subject := refuted or self._largest):
             return
         question = subject()
-        lowering = None if self.run.solver == CPSAT else Lowering(self.run.methods).updated(question)
+        lowering = None if solvers.find(self.run.solver).takes else Lowering(self.run.methods).updated(question)
         unknown: dict[str, None] = {} if lowering else {"auxiliaries": None, "clauses": None}
         sizes = shares(question, lowering)
         rules = [share.as_dict() | unknown for share in sizes]
-        totals = {"variables": question.formula.variables, "constraints": sum(share.constraints for share in sizes)}
-        self.run.send({"question": question.about, "rules": rules, **totals})
+        self.send(Sizes(question.about, question.formula.variables, sum(share.constraints for share in sizes), rules))
         for conflict, minimal in ever_smaller(question, self._solver) if refuted else ():
-            self.run.send({"conflict": [rule.sentence for rule in conflict], "minimal": minimal})
+            self.send(Conflict([rule.sentence for rule in conflict], minimal))
 
-    def receive(self, finding: Any) -> None:
+    def receive(self, finding: Ending | Sizes | Conflict) -> None:
         if isinstance(finding, Ending):
             self.ending = finding
         else:
-            self.found |= finding
+            self.found |= finding._asdict()
+            self.has_conflict |= isinstance(finding, Conflict)
 
 
 class WithoutOneRule(_Informed):
@@ -115,8 +127,9 @@ def ever_smaller(question: Question, solver: Oracle) -> Iterator[tuple[Sequence[
         batches = [[rule for rule in kept if rule not in needed]]
         while batches and (batch := batches.pop()):
             without = frozenset(every).difference(kept).union(batch)
-            # The cubes are left out, since they cover the solutions of the whole formula only.
-            verdict = solver(question._replace(without=without, budget=budget, cubes=())).verdict
+            verdict = solver(
+                question._replace(without=without, budget=budget, hints=question.hints.for_a_relaxation())
+            ).verdict
             if verdict is Outcome.UNSAT:
                 kept = [rule for rule in kept if rule not in without]
                 yield kept, False

@@ -55,13 +55,13 @@ class Job(NamedTuple):
     @property
     def runs_users_code(self) -> bool:
         """Which may start programs, and leave them running."""
-        return (self.solver or "").startswith(solvers.COMMAND) or self.encoding.is_users
+        return self.encoding.is_users or (self.solver is not None and solvers.find(self.solver).runs_programs)
 
     def validated(self) -> "Job":
         """With its numbers and settings in their plain forms."""
         require_type(self.solver, "the solver", "a name, such as 'cadical195'", str, type(None))
         if self.solver is not None:
-            solvers.require_known(self.solver)
+            solvers.find(self.solver)
         if self.all_plans:
             self._require_listing()
         time_limit = OPTIMAL_TIME_LIMIT if self.optimal and self.time_limit is None else self.time_limit

@@ -1,13 +1,14 @@
 """The place between an encoding and its solver, where exports, proofs and explanations watch a run."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from ....models.io.reading import Notify
 from ...solvers.methods import Methods
 from ...solvers.question import Oracle, Question, Reply
+from .events import Ended, Observed, Send
 from .job import Job
-from .result import Status
+
+Finding = TypeVar("Finding")
 
 
 class StopRun(BaseException):
@@ -21,10 +22,10 @@ class Run(NamedTuple):
     solver: str
     methods: Methods
     notify: Notify
-    send: Callable[[Any], None]  # to `receive`
+    send: Send
 
 
-class Observer:
+class Observer(Generic[Finding]):
     """This one changes nothing. Every method but `receive` is called in the run's own process."""
 
     run: Run
@@ -34,8 +35,11 @@ class Observer:
     def __call__(self, question: Question, solver: Oracle) -> Reply:
         return solver(question)
 
-    def finish(self, status: Status, message: str) -> None:
+    def finish(self, ending: Ended) -> None:
         """Called when the encoding has ended, well or badly."""
 
-    def receive(self, finding: Any) -> None:
+    def send(self, finding: Finding) -> None:
+        self.run.send(Observed(finding))
+
+    def receive(self, finding: Finding) -> None:
         """Called in the caller's process with whatever was sent, which thus outlives a run that is killed."""

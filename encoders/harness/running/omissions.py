@@ -2,20 +2,20 @@
 
 from collections.abc import Collection
 
-from ....models.errors import InputError, SolverFailed, quoted
-from ....models.io.reading import Notify, ignore
+from ....models.errors import SolverFailed, UnknownRule, quoted
 from ...solvers.formula import Mark
 from ...solvers.question import Question
 from ...solvers.rules import UNNAMED_RULE, Rule
+from .events import Send, Unmatched
 
 _MOST_REPEATS = 100
 _IDS_LISTED = 20
 
 
 class Omissions:
-    def __init__(self, wanted: Collection[str], on_doubt: Notify = ignore) -> None:
-        """`on_doubt` hears what to say if the run ends now: nothing, once each of `wanted` has met its rule."""
-        self._wanted, self._on_doubt = wanted, on_doubt
+    def __init__(self, wanted: Collection[str], send: Send = lambda _: None) -> None:
+        self._wanted, self._send = wanted, send
+        self.complaint = ""  # as long as one of those wanted has met no rule
         self._seen: dict[Rule, None] = {}
         self._without: frozenset[Rule] = frozenset()
         self._last: object = None
@@ -38,13 +38,14 @@ class Omissions:
         ids = list(dict.fromkeys(rule.id for rule in self._seen if rule is not UNNAMED_RULE))
         choices = ", ".join(ids[:_IDS_LISTED] + ["..."] * (len(ids) > _IDS_LISTED)) or "none"
         unmet = [quoted(words) for words, rules in fits.items() if not rules]
-        self._on_doubt(f"without: no rule of this run fits {unmet[0]}. The choices: {choices}" if unmet else "")
+        self.complaint = f"without: no rule of this run fits {unmet[0]}. The choices: {choices}" if unmet else ""
+        self._send(Unmatched(self.complaint))  # in case the run is killed with an answer in hand
 
     def _fitting(self, words: str) -> list[Rule]:
         named = [rule for rule in self._seen if words in (rule.id, rule.sentence)]
         rules = named or [r for r in self._seen if r is not UNNAMED_RULE and words.lower() in r.sentence.lower()]
         if len(ids := dict.fromkeys(rule.id for rule in rules)) > 1:
-            raise InputError(f"without: {quoted(words)} fits several rules. The choices: {', '.join(ids)}")
+            raise UnknownRule(f"without: {quoted(words)} fits several rules. The choices: {', '.join(ids)}")
         return rules
 
     def _refuse_endless_repeats(self, question: Question) -> None:

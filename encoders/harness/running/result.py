@@ -1,6 +1,6 @@
 """How a run went."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -41,6 +41,18 @@ _ERRORS: dict[Status, type[PuzzlesatError]] = {
 }
 
 
+class Reason(StrEnum):
+    """What a status alone does not tell."""
+
+    OPTIONS = "options"  # the bad input is in them, and not in the encoding
+    UNKNOWN_RULE = "unknown_rule"  # it is in the setting `without`
+    FALSE_BOUND = "false_bound"  # the answer is right, and what is wrong is a claim that none is so small
+    INTERRUPTED = "interrupted"  # the answer is the best that there was at Ctrl-C
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
 class Result(NamedTuple):
     """How a run ended. Read it by name: later releases may add fields."""
 
@@ -65,6 +77,8 @@ class Result(NamedTuple):
     settings: Mapping[str, str] = {}  # those that were given
     rejected: str | None = None  # an answer that the checker refused
     instance: str = ""  # in the judge's format
+    answers: Sequence[str] = ()  # each of those in `output`
+    reason: Reason | None = None
 
     def __repr__(self) -> str:
         size = "" if self.size is None else f", size {self.size}{', optimal' if self.optimal else ''}"
@@ -74,9 +88,21 @@ class Result(NamedTuple):
         return hash((self.puzzle, self.status, self.output))
 
     def _repr_html_(self) -> str:
-        from ..display import result_html
+        from ....models.drawing import answer_svg, notebook
 
-        return result_html(self)
+        settings = (f"{name}={value}" for name, value in self.settings.items())
+        figures = {
+            "status": self.status,
+            "encoding": " ".join([self.encoding, *settings]),
+            "solver": self.solver,
+            "size": self.size,
+            "lower bound": self.lower_bound,
+            "variables": self.variables,
+            "constraints": self.constraints,
+            "seconds": f"{self.build_seconds + self.solve_seconds:.3f}",
+        }
+        picture = answer_svg(self.puzzle, self.instance, self.rejected or next(iter(self.answers), None))
+        return notebook.table(figures, [figures.values()]) + notebook.preformatted(self.message) + picture
 
     def raise_unless(self, *statuses: str) -> "Result":
         if self.status in statuses:

@@ -1,42 +1,75 @@
-"""Watches a job's process: gathers its reports, and holds it to its limits."""
+"""The caller's side of a run: it gathers the events into a Result, and holds the process to its limits."""
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from time import perf_counter
-from typing import Any
+from typing import Any, TypeVar
 
 from .... import models
-from ....models.errors import describe_exit, require_type
-from ....models.io.files import MEGABYTE
+from ....models.errors import GaveUp, PuzzlesatError, SolverFailed, describe_exit, explained, require_type
 from ....models.io.reading import Notify, ignore
-from .child import Child, family
+from ...processes import Process, systems
+from .events import Ended, Event, Figures, Found, Note, Observed, Proved, Rejected, Unmatched
 from .job import Job
 from .observer import Observer
-from .result import STOPPED_SHORT, Progress, Result, Status
+from .result import STOPPED_SHORT, Progress, Reason, Result, Status
 from .worker import work
 
+Value = TypeVar("Value")
+
 _TICK = 0.02  # seconds between looks at the limits
-_INTERRUPTED = Status.INTERRUPTED, "it was interrupted"
+_INTERRUPTED = Ended(Status.INTERRUPTED, "it was interrupted", Reason.INTERRUPTED)
 
 
 def run(
     job: Job,
-    observer: Observer | None = None,
+    observer: Observer[Any] | None = None,
     *,
     notify: Notify = ignore,
     progress: Progress | None = None,
-    cancel: threading.Event | None = None,
+    cancel: Callable[[], bool] | None = None,
 ) -> Result:
     """The result's status tells what the job did, Ctrl-C included. Only a job that runs in this process raises."""
     require_type(progress, "progress", "a function", Callable, type(None))  # type: ignore[arg-type]
     supervisor = _Supervisor(job, observer, notify, cancel)
     with scratch_folder() if job.runs_users_code else nullcontext() as scratch:
+        task = partial(work, job, observer, scratch)
         if job.in_process:
-            work(job, observer, scratch, supervisor.hear)
+            supervisor.call(task)
         else:
-            supervisor.follow(Child((job, observer, scratch), fresh=job.memory_limit is not None), progress)
-    return concluded(job, supervisor.so_far(), supervisor.doubt)
+            with Process[Event](task, fresh=job.memory_limit is not None, may_stray=job.runs_users_code) as process:
+                supervisor.follow(process, progress)
+            supervisor.account_for(process)
+    return _concluded(job, supervisor.so_far(), supervisor.unmatched)
+
+
+def within(seconds: float, function: Callable[[], Value], doing: str) -> Value:
+    """Calls a function in a process, since it runs a user's code, which may hang or crash."""
+    with Process[Value | PuzzlesatError](partial(_send_result, function), may_stray=True) as process:
+        timer = threading.Timer(seconds, process.kill)
+        timer.start()
+        try:
+            results = list(process)
+            is_late = not timer.is_alive()
+        finally:
+            timer.cancel()
+            timer.join()
+    if not results and (is_late or process.exit_code < 0):
+        raise GaveUp(f"{doing} did not end in {seconds:g} s")
+    if not results:
+        raise SolverFailed(f"the process for {doing} {describe_exit(process.exit_code)}")
+    if isinstance(results[0], PuzzlesatError):
+        raise results[0]
+    return results[0]
+
+
+def _send_result(function: Callable[[], Value], send: Callable[[Value | PuzzlesatError], None]) -> None:
+    try:
+        send(function())
+    except PuzzlesatError as error:
+        send(error)
 
 
 @contextmanager
@@ -44,105 +77,123 @@ def scratch_folder() -> Iterator[str]:
     """Made and removed on this side, since a killed job cannot tidy up."""
     from tempfile import TemporaryDirectory
 
-    with TemporaryDirectory(prefix="puzzlesat-", ignore_cleanup_errors=True) as folder:
+    with explained("make", "a folder among the temporary files (TMPDIR)"):
+        scratch = TemporaryDirectory(prefix="puzzlesat-", ignore_cleanup_errors=True)
+    with scratch as folder:
         yield folder
 
 
 class _Supervisor:
-    def __init__(self, job: Job, observer: Observer | None, notify: Notify, cancel: threading.Event | None) -> None:
+    def __init__(
+        self, job: Job, observer: Observer[Any] | None, notify: Notify, cancel: Callable[[], bool] | None
+    ) -> None:
         self._job, self._observer, self._notify, self._cancel = job, observer, notify, cancel
         instance, settings = models.load(job.puzzle).write_instance(job.instance), dict(job.settings)
         self._result = Result(job.puzzle, job.encoding.name, job.solver, job.seed, settings=settings, instance=instance)
-        self.doubt = ""  # why the settings are bad, unless the run goes on to show otherwise
-        self._clock: str | None = None
+        self._figures, self._peak = Figures(None, job.solver), 0.0
+        self.unmatched = ""
         self._started = self._heard = perf_counter()
-        self._peak = 0.0
-        self._stopped: tuple[Status, str] | None = None
+        self._stopped: Ended | None = None
         self._over = threading.Event()
 
     def so_far(self) -> Result:
-        result, clock = self._result, self._clock
-        running = {clock: getattr(result, clock) + perf_counter() - self._heard} if clock else {}
-        return result._replace(peak_megabytes=max(result.peak_megabytes, self._peak), **running)
+        figures = self._figures.after(perf_counter() - self._heard)._asdict()
+        del figures["clock"]
+        return self._result._replace(peak_megabytes=self._peak, **figures)
 
-    def hear(self, **news: Any) -> None:
-        """A `note` for the user, a `finding` for the observer, a `doubt`, or the Result's fields and its `clock`."""
-        match news:
-            case {"note": note}:
-                self._notify(note)
-            case {"finding": finding} if self._observer:
+    def hear(self, event: Event) -> None:
+        match event:
+            case Note(text):
+                self._notify(text)
+            case Figures():
+                self._figures, self._heard = event, perf_counter()
+            case Proved(lower_bound):
+                self._result = self._result._replace(lower_bound=lower_bound)
+            case Found(answers, size, encoding):
+                self._result = self._result._replace(
+                    output="".join(answers), answers=answers, size=size, encoding=encoding
+                )
+            case Rejected(answer):
+                self._result = self._result._replace(rejected=answer)
+            case Unmatched(complaint):
+                self.unmatched = complaint
+            case Observed(finding) if self._observer:
                 self._observer.receive(finding)
-            case {"doubt": doubt}:
-                self.doubt = doubt
-            case {"clock": clock, **fields}:
-                self._clock, self._heard, self._result = clock, perf_counter(), self._result._replace(**fields)
-            case _:
-                self._result = self._result._replace(**news)
+            case Ended(status, message, reason, peak_megabytes):
+                self._result = self._result._replace(status=status, message=message, reason=reason)
+                self._peak = max(self._peak, peak_megabytes)
 
-    def follow(self, child: Child, progress: Progress | None) -> None:
+    def call(self, task: Callable[[Callable[[Event], None]], None]) -> None:
+        try:
+            task(self.hear)
+        except KeyboardInterrupt:
+            if self._result.output is None:
+                raise  # with its traceback, for whoever wonders where the time goes
+            self.hear(_INTERRUPTED)
+
+    def follow(self, process: Process[Event], progress: Progress | None) -> None:
         # The caller's `progress` has a thread of its own, so the limits hold whatever it does.
-        watchdog = threading.Thread(target=self._enforce_limits, args=[child], daemon=True)
-        progress_thread = threading.Thread(target=self._tell, args=[progress], daemon=True)
+        watchdog = threading.Thread(target=self._enforce_limits, args=[process], daemon=True)
+        reporter = threading.Thread(target=self._report, args=[progress], daemon=True)
         try:
             if self._job.time_limit or self._job.memory_limit or self._cancel:
                 watchdog.start()
             if progress:
-                progress_thread.start()
-            for news in child.reports():
-                self.hear(**news)
-                if self._result.status is not Status.RUNNING:
+                reporter.start()
+            for event in process:
+                self.hear(event)
+                if isinstance(event, Ended):
                     break
         except KeyboardInterrupt:
             self._stopped, self._result = _INTERRUPTED, self._result._replace(status=Status.RUNNING)
-            self._weigh(child)
+            self._weigh(process)
         finally:
             self._over.set()
-            for thread, patience in ((watchdog, None), (progress_thread, 5 * _TICK)):
-                if thread.is_alive():
-                    thread.join(patience)
-            code = child.close()
-        if self._result.status is Status.RUNNING:
-            status, message = self._stopped or (Status.CRASHED, f"the run's process {describe_exit(code)}")
-            question = f" at {self._result.question}" if self._result.question else ""
-            self._result = self._result._replace(status=status, message=message + question)
+            if watchdog.is_alive():
+                watchdog.join()
+            if reporter.is_alive():
+                reporter.join(5 * _TICK)
 
-    def _enforce_limits(self, child: Child) -> None:
+    def account_for(self, process: Process[Event]) -> None:
+        """If it ended without a word."""
+        if self._result.status is Status.RUNNING:
+            ending = self._stopped or Ended(Status.CRASHED, f"the run's process {describe_exit(process.exit_code)}")
+            place = f" at {self._figures.question}" if self._figures.question else ""
+            self.hear(ending._replace(message=ending.message + place))
+
+    def _enforce_limits(self, process: Process[Event]) -> None:
         job = self._job
         while not (self._stopped or self._over.wait(_TICK)):
             if job.memory_limit:
-                self._weigh(child)
-            if self._cancel and self._cancel.is_set():
+                self._weigh(process)
+            if self._cancel and self._cancel():
                 self._stopped = _INTERRUPTED
             elif job.time_limit and perf_counter() - self._started > job.time_limit:
-                self._stopped = Status.TIMEOUT, f"the time limit of {job.time_limit:g} s was reached"
+                self._stopped = Ended(Status.TIMEOUT, f"the time limit of {job.time_limit:g} s was reached")
             elif job.memory_limit and self._peak > job.memory_limit:
-                self._stopped = over_memory(job.memory_limit)
+                self._stopped = Ended(Status.MEMOUT, _over_memory(job.memory_limit))
         if self._stopped:
-            self._weigh(child)
-            child.kill()
+            self._weigh(process)
+            process.kill()
 
-    def _tell(self, progress: Progress) -> None:
+    def _report(self, progress: Progress) -> None:
         while not self._over.wait(_TICK):
             progress(self.so_far())
 
-    def _weigh(self, child: Child) -> None:
-        """From outside, since a child that is killed cannot report its own memory."""
-        import psutil
-
-        with suppress(psutil.Error):
-            is_alone = not self._job.runs_users_code and self._job.workers == 1
-            processes = [psutil.Process(child.pid)] if is_alone else family(child.pid)
-            self._peak = max(self._peak, sum(process.memory_info().rss for process in processes) / MEGABYTE)
+    def _weigh(self, process: Process[Event]) -> None:
+        """From outside, since a process that is killed cannot tell its own memory."""
+        has_company = self._job.runs_users_code or self._job.workers > 1
+        self._peak = max(self._peak, systems.megabytes(process.pid, has_company))
 
 
-def concluded(job: Job, result: Result, doubt: str) -> Result:
-    """`doubt` is the complaint against the settings that still stood when the run ended."""
-    size, status, message = result.size, result.status, result.message
-    if job.memory_limit and result.peak_megabytes > job.memory_limit and status is Status.SOLVED:
-        status, message = over_memory(job.memory_limit)
-    if doubt and size is not None:
-        status, message = Status.BAD_INPUT, doubt
-    puzzle = models.load(job.puzzle)
+def _concluded(job: Job, result: Result, unmatched: str) -> Result:
+    """Decides whether the answer in hand counts, and says what is known."""
+    size, puzzle = result.size, models.load(job.puzzle)
+    if job.memory_limit and result.peak_megabytes > job.memory_limit and result.status is Status.SOLVED:
+        result = result._replace(status=Status.MEMOUT, message=_over_memory(job.memory_limit))
+    if unmatched and size is not None:
+        result = result._replace(status=Status.BAD_INPUT, message=unmatched, reason=Reason.UNKNOWN_RULE)
+    status, message = result.status, result.message
     if size is not None and (status is Status.SOLVED or (job.optimal and status in STOPPED_SHORT)):
         if job.bound is None or size <= job.bound:
             remark = _remark(job, result, size)
@@ -158,11 +209,11 @@ def concluded(job: Job, result: Result, doubt: str) -> Result:
         message = f"gave up: {message}. Proved so far: {proved}"
     elif status is Status.IMPOSSIBLE:
         message = f"impossible: {message}"
-    return result._replace(status=status, message=message, output=None, size=None)
+    return result._replace(status=status, message=message, output=None, answers=(), size=None)
 
 
-def over_memory(limit: float) -> tuple[Status, str]:
-    return Status.MEMOUT, f"the memory limit of {limit:g} MB was passed"
+def _over_memory(limit: float) -> str:
+    return f"the memory limit of {limit:g} MB was passed"
 
 
 def _remark(job: Job, result: Result, size: int) -> str:
@@ -174,6 +225,6 @@ def _remark(job: Job, result: Result, size: int) -> str:
         return f"not proved optimal: {result.message or 'the search ended'}; {best}{credit}"
     if job.optimal and size:
         return f"{found} is proved optimal{credit}"
-    if gap > 0 and puzzle.judge is not puzzle.replay:  # the judge wants more than an answer that works
+    if gap > 0 and puzzle.wants_smallest:
         return f"this plan of {found} is not proved shortest, and the judge wants a shortest one; --optimal settles it"
     return result.message

@@ -1,93 +1,106 @@
-"""One job from instance to checked answer, reporting as it goes, since it may be killed at any moment."""
+"""One job from instance to checked answer. This is what runs in the job's own process."""
 
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import cache
+from functools import cache, partial
+from threading import Thread
 from time import perf_counter
 
 from .... import models
-from ....models.errors import GaveUp, Impossible, InputError, PuzzlesatError, WrongAnswer
+from ....models.code import describe_fault
+from ....models.errors import GaveUp, Impossible, InputError, Mistake, PuzzlesatError, UnknownRule, WrongAnswer
 from ....models.io.reading import Notify, ignore
 from ... import solvers
 from ...ask import Ask
+from ...processes import Process, can_fork, systems
 from ...solvers import arguments
 from ...solvers.backend import Setup
+from ...solvers.hints import Hints
 from ...solvers.methods import Methods
 from ...solvers.question import Outcome, Question, Reply
-from ..encoding import Loaded, describe_fault, loaded, package
+from ..encoding import Loaded, loaded, package
 from ..settings import Settings, resolved
+from .events import Ended, Note, Send
 from .incumbent import FalseBound, Incumbent
 from .job import Job
-from .meter import BUILDING, Meter, Report
+from .meter import BUILDING, Meter
 from .observer import Observer, Run, StopRun
-from .result import Status
+from .omissions import Omissions
+from .result import Reason, Status
+
+Search = Callable[[Ask], Iterator[None]]
 
 
-def work(job: Job, observer: Observer | None, scratch: str | None, report: Report) -> None:
-    notify = cache(lambda note: report(note=note))  # so each is said once
+def work(job: Job, observer: Observer[object] | None, scratch: str | None, send: Send) -> None:
+    notify = cache(lambda text: send(Note(text)))  # so each is said once
     try:
         with arguments.reading(job.encoding.is_users, notify), loaded(job.puzzle, job.encoding, notify) as encoding:
-            status, message = _Worker(job, encoding, observer, scratch, report, notify).run()
+            ending = _Worker(job, encoding, observer, scratch, send, notify).run()
     except Exception as error:
-        status, message = _ending(error, job)
-    report(status=status, message=message, peak_megabytes=_peak_megabytes())
+        ending = _ending(error, job)
+    send(ending._replace(peak_megabytes=systems.own_peak_megabytes()))
 
 
 class _Worker:
     def __init__(
-        self, job: Job, encoding: Loaded, observer: Observer | None, scratch: str | None, report: Report, notify: Notify
+        self,
+        job: Job,
+        encoding: Loaded,
+        observer: Observer[object] | None,
+        scratch: str | None,
+        send: Send,
+        notify: Notify,
     ) -> None:
-        self._job, self._encoding = job, encoding
-        self._puzzle, self._settings = models.load(job.puzzle), resolved(job.settings, encoding)
-        solvers.require_known(solver := job.solver or encoding.solver)
-        report(solver=solver)
+        self._job, self._encoding, self._puzzle = job, encoding, models.load(job.puzzle)
+        self._settings = settings = resolved(job.settings, encoding)
+        solver = job.solver or encoding.solver
         self._is_watched, self._observer = observer is not None, observer or Observer()
-        self._observer.run = Run(job, solver, self._settings.methods, notify, lambda finding: report(finding=finding))
-        self._setup = Setup(job.seed, self._settings.methods, self._settings.cpsat, job.workers, scratch, notify)
-        self._meter = Meter(solver, job.solver is not None, self._setup, report)
-        self._report, self._doubt = report, ""
-        self._omit = _omitting(self._settings, self._record_doubt)
-        self._ask = Ask(self._consult, job.bound, self._record_bound, solver == solvers.CPSAT)
-        if job.workers > 1 and sys.platform == "linux" and not (self._is_watched or job.in_process):
-            self._ask.beside = self._start_aside  # type: ignore[method-assign]
-        self._incumbent, self._started, self._counted = Incumbent(job, report), perf_counter(), 0
+        self._observer.run = Run(job, solver, settings.methods, notify, send)
+        self._setup = Setup(job.seed, settings.methods, settings.solver_parameters, job.workers, scratch, notify)
+        self._meter = Meter(solver, job.solver is not None, self._setup, send)
+        self._omissions = Omissions(settings.without, send)
+        self._incumbent, self._started, self._least_size = Incumbent(job, send), perf_counter(), 0
+        self._ask = Ask(self._consult, job.bound, self._record_bound, bool(solvers.find(solver).takes))
+        can_share = not (self._is_watched or job.in_process) and (can_fork() or not job.encoding.is_users)
+        if job.workers > 1 and can_share:
+            self._ask.beside = self._start_beside  # type: ignore[method-assign]
 
-    def run(self) -> tuple[Status, str]:
+    def run(self) -> Ended:
         self._meter.switch(BUILDING)
         try:
             self._solve()
-            status, message = Status.SOLVED, ""
-        except StopRun as reason:
-            status, message = Status.GAVE_UP, str(reason)
+            ending = Ended(Status.SOLVED)
+        except StopRun as cause:
+            ending = Ended(Status.GAVE_UP, str(cause))
         except (Exception, SystemExit) as error:
-            if type(error) is InputError:  # the options are at fault, not the encoding
-                raise
-            status, message = _ending(error, self._job)
+            ending = _ending(error, self._job)
         self._meter.switch(None)
-        if self._doubt and status not in (Status.CRASHED, Status.BAD_INPUT):
-            raise InputError(self._doubt)
-        self._observer.finish(status, message)
-        if status is Status.IMPOSSIBLE and self._puzzle.no_answer is not None:
-            self._incumbent.accept(self._puzzle.no_answer)
-            status = Status.SOLVED
+        if ending.reason in (Reason.OPTIONS, Reason.UNKNOWN_RULE):
+            return ending
+        if self._omissions.complaint and ending.status not in (Status.CRASHED, Status.BAD_INPUT):
+            raise UnknownRule(self._omissions.complaint)
+        self._observer.finish(ending)
+        if ending.status is Status.IMPOSSIBLE and self._puzzle.no_answer is not None:
+            self._incumbent.accept([self._puzzle.no_answer], self._job.encoding.name)
+            ending = ending._replace(status=Status.SOLVED)
         if not self._is_watched:
             self._note_idle_settings()
-        return status, message
+        return ending
 
     def _solve(self) -> None:
         job, ask, incumbent, parameters = self._job, self._ask, self._incumbent, self._settings.parameters
-        self._counted = self._puzzle.least_size(job.instance)
-        ask.rule_out(self._counted - 1)
+        self._least_size = self._puzzle.least_size(job.instance)
+        ask.rule_out(self._least_size - 1)
         if job.all_plans:
-            incumbent.accept(*package(job.puzzle, job.encoding.name).all_plans(job.instance, ask, **parameters))
+            plans = package(job.puzzle, job.encoding.name).all_plans(job.instance, ask, **parameters)
+            incumbent.accept(plans, job.encoding.name)
             return
-        incumbent.accept(answer := self._encoding.solve(job.instance, ask, **parameters))
+        answer = self._encoding.solve(job.instance, ask, **parameters)
+        incumbent.accept([answer], job.encoding.name)
         if job.optimal and not incumbent.is_optimal:
             self._observer.improving = True
             with arguments.reading(False, self._setup.notify):
                 for finder, better in package(job.puzzle, "optimal").improve(job.instance, answer, ask):
-                    incumbent.accept(better, encoding=finder)
+                    incumbent.accept([better], finder)
 
     def _consult(self, question: Question) -> Reply:
         job, incumbent = self._job, self._incumbent
@@ -97,8 +110,8 @@ class _Worker:
             raise StopRun("no answer is within the bound; a larger --bound is needed")
         if job.in_process and job.time_limit and perf_counter() - self._started > job.time_limit:
             raise StopRun(f"the time limit of {job.time_limit:g} s was passed")
-        question = self._omit(question)
-        if question.bound is not None and question.bound < self._counted and not self._is_watched:
+        question = _as_set(question, self._settings, self._omissions)
+        if question.bound is not None and question.bound < self._least_size and not self._is_watched:
             return Reply(Outcome.UNSAT)  # counting has settled it
         return self._observer(question, self._meter)
 
@@ -106,54 +119,66 @@ class _Worker:
         if self._observer.trusts_bounds:
             self._incumbent.record_bound(size)
 
-    def _record_doubt(self, doubt: str) -> None:
-        self._doubt = doubt
-        self._report(doubt=doubt)  # in case the run is killed with an answer in hand
+    def _start_beside(self, search: Search) -> Iterator[None]:
+        """Each bound that the search proves reaches `ask` at once. Its process ends with this one."""
 
-    def _start_aside(self, search: Callable[[Ask], Iterator[None]]) -> Iterator[None]:
-        from .aside import start_aside
+        def listen() -> None:
+            for lower_bound in process:
+                self._ask.rule_out(lower_bound - 1)
 
-        setup = self._setup._replace(workers=self._job.workers - 1, notify=ignore)
-        meter = Meter(self._observer.run.solver, self._job.solver is not None, setup, lambda **_: None)
-        omit = _omitting(self._settings, ignore)
-        start_aside(search, self._ask, lambda question: meter(omit(question)))
+        job, solver = self._job, self._observer.run.solver
+        setup = self._setup._replace(workers=job.workers - 1, notify=ignore)
+        process = Process[int](
+            partial(_search_beside, search, job, solver, self._settings, setup, self._ask.lower_bound)
+        )
+        Thread(target=listen, daemon=True).start()
         return iter(())
 
     def _note_idle_settings(self) -> None:
-        used = set(self._meter.backends)
-        if used == {solvers.CPSAT} and (idle := [name for name in self._job.settings if name in Methods._fields]):
-            self._setup.notify(
-                f"{idle[0]} had no effect: cpsat takes constraints as they are stated. Try a SAT --solver"
-            )
-        if used and solvers.CPSAT not in used and self._settings.cpsat:
-            self._setup.notify("the cpsat settings had no effect, since cpsat did not run. Try --solver cpsat")
+        used, notify = self._meter.backends, self._setup.notify
+        methods = [name for name in self._job.settings if name in Methods._fields]
+        methods = [name for name in methods if name not in self._settings.parameters]
+        if methods and used and all(backend.declared.takes for backend in used.values()):
+            notify(f"{methods[0]} had no effect: {min(used)} takes constraints as they are stated. Try a SAT --solver")
+        for name in self._settings.solver_parameters:
+            if used and (solver := name.partition(".")[0]) not in used:
+                notify(f"the {solver} settings had no effect, since {solver} did not run. Try --solver {solver}")
 
 
-def _omitting(settings: Settings, on_doubt: Notify) -> Callable[[Question], Question]:
-    if not settings.without:
-        return lambda question: question
-    from .omissions import Omissions
+def _as_set(question: Question, settings: Settings, omissions: Omissions) -> Question:
+    """Less the rules and the hints that the user wants left out."""
+    if settings.without:
+        question = omissions.applied(question)
+    return question if settings.hints else question._replace(hints=Hints())
 
-    return Omissions(settings.without, on_doubt).applied
+
+def _search_beside(
+    search: Search, job: Job, solver: str, settings: Settings, setup: Setup, known: int, send: Callable[[int], None]
+) -> None:
+    meter, omissions = Meter(solver, job.solver is not None, setup, lambda _: None), Omissions(settings.without)
+    takes_integers = bool(solvers.find(solver).takes)
+    ask = Ask(lambda question: meter(_as_set(question, settings, omissions)), job.bound, send, takes_integers)
+    ask.lower_bound = known
+    with arguments.reading(job.encoding.is_users, ignore):
+        for _ in search(ask):
+            pass
 
 
-def _ending(error: BaseException, job: Job) -> tuple[Status, str]:
+def _ending(error: BaseException, job: Job) -> Ended:
     name = job.encoding.name
     if job.in_process and not isinstance(error, Impossible | GaveUp | WrongAnswer):
         raise error
-    if isinstance(error, WrongAnswer):
-        fault = "a bound that is false" if isinstance(error, FalseBound) else "a wrong answer"
-        return Status.WRONG, f"{name} gave {fault}: {error}"
-    if isinstance(error, PuzzlesatError):
-        return Status.of(error), str(error)
-    if isinstance(error, MemoryError):
-        return Status.MEMOUT, "the machine's memory ran out"
-    return Status.CRASHED, f"{name} failed: {describe_fault(error, job.encoding)}"
-
-
-def _peak_megabytes() -> float:
-    """From /proc, since getrusage would include the peak of the process that started this one."""
-    if sys.platform == "linux":
-        with suppress(OSError), open("/proc/self/status") as status:
-            return sum(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
-    return 0.0
+    match error:
+        case FalseBound():
+            return Ended(Status.WRONG, f"{name} gave a bound that is false: {error}", Reason.FALSE_BOUND)
+        case WrongAnswer():
+            return Ended(Status.WRONG, f"{name} gave a wrong answer: {error}")
+        case UnknownRule():
+            return Ended(Status.BAD_INPUT, str(error), Reason.UNKNOWN_RULE)
+        case InputError() if not isinstance(error, Mistake):
+            return Ended(Status.BAD_INPUT, str(error), Reason.OPTIONS)
+        case PuzzlesatError():
+            return Ended(Status.of(error), str(error))
+        case MemoryError():
+            return Ended(Status.MEMOUT, "the machine's memory ran out")
+    return Ended(Status.CRASHED, f"{name} failed: {describe_fault(error, name)}")

@@ -3,12 +3,16 @@
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from ....models.errors import InputError, quoted
+from ....models.errors import InputError, printable, quoted
 from ..constraints import Bulk, Clause, Clauses
+from ..formula import Formula
+from ..lowering import Lowering
 from ..lowering.integers import Weighted
 from ..variables import Model
+from .document import LOWERINGS_KEPT, Document
 
 LIMIT = 512 * 2**20  # bytes
 MOST_VARIABLES = 20_000_000
@@ -53,6 +57,39 @@ class Problem(NamedTuple):
             if true.isdisjoint(clause):
                 raise InputError(f"the model leaves clause {number} false")
         return Model(values)
+
+
+def write_cnf(document: Document) -> Iterator[str]:
+    lowering, query = document.lowering, document.lowering.query(document.question)
+    yield from _comments(document)
+    yield _names(lowering, document.question.formula)
+    yield Problem(lowering.cnf.variables, query.standalone_clauses()).header()
+    yield _clause_lines(lowering)
+    yield from (clause_line([literal]) for literal in query.assume)
+
+
+def write_wcnf(document: Document) -> Iterator[str]:
+    lowering, formula = document.lowering, document.question.formula
+    costs, constant = lowering.weighted(formula.objective)
+    yield from _comments(document)
+    yield f"c note the objective is a model's cost plus {constant + formula.offset}\n"
+    yield _names(lowering, formula)
+    yield from Problem(lowering.cnf.variables, lowering.query(document.question).standalone_clauses(), costs).lines()
+
+
+def _comments(document: Document) -> Iterator[str]:
+    yield from (f"c {comment}\n" for comment in document.comments())
+    yield from (f"c note {line}\n" for line in document.heading)
+
+
+@lru_cache(LOWERINGS_KEPT)
+def _names(lowering: Lowering, formula: Formula) -> str:
+    return "".join(f"c var {number} {printable(name)}\n" for number, name in enumerate(lowering.names(formula), 1))
+
+
+@lru_cache(LOWERINGS_KEPT)
+def _clause_lines(lowering: Lowering) -> str:
+    return "".join("".join(map(clause_line, block.clauses)) for block in lowering.cnf.blocks)
 
 
 def clause_line(clause: Clause) -> str:

@@ -15,8 +15,8 @@ def refutation(query: Query, about: str, budget: int | None = None) -> str | Non
     It returns None if a budget of conflicts runs out.
     """
     with Solver(PROVER, bootstrap_with=query.standalone_clauses(), with_proof=True) as solver:
-        for cube in [*query.cubes, ()]:  # what the cubes teach makes the last, plain solve quick
-            steer(solver, query.branch_on)
+        for cube in [*query.hints.cubes, ()]:  # what the cubes teach makes the last, plain solve quick
+            steer(solver, query.hints.branch_on)
             solver.conf_budget(budget or -1)
             if (satisfiable := solver.solve_limited(cube)) is None:
                 return None

@@ -1,18 +1,22 @@
 """A question as text for people: its variables by family, and its constraints by rule."""
 
 from collections.abc import Iterator
+from math import ceil
 
 from ....models.errors import counted, printable
+from ..constraints import in_words
+from ..legends import groups
 from ..question import Question
-from .overview import groups
-from .wording import Wording
+from ..wording import Wording
+from .document import Document
 
 EXAMPLES = 3
 MOST_TERMS = 8
 
 
-def listing(question: Question, full: bool) -> str:
-    return "".join(f"{printable(line)}\n" for line in _lines(question, full))
+def write(document: Document) -> Iterator[str]:
+    yield f"{'; '.join(document.heading)}\n"
+    yield from (f"{printable(line)}\n" for line in _lines(document.question, document.style.full))
 
 
 def _lines(question: Question, full: bool) -> Iterator[str]:
@@ -23,13 +27,14 @@ def _lines(question: Question, full: bool) -> Iterator[str]:
     yield from ("", "Variables")
     for group in groups(formula):
         yield f"  {group.name}: {len(group.variables):,} ({group.domains})  {briefly.literals(group.variables, ' ')}"
-        yield from [f"    [{group.legend}]"] if group.legend else []
+        if group.legend:
+            yield f"    [{group.legend}]"
     yield from ("", "Rules")
     for rule, constraints in rules.items():
         yield f"  {rule.sentence}: {counted(len(constraints), 'constraint')}"
         yield f"    [id: {rule.id}; kind: {rule.kind}]"
-        spread = constraints if full else constraints[:: -(-len(constraints) // EXAMPLES)]
-        yield from (f"      {wording.constraint(constraint)}" for constraint in spread)
+        spread = constraints if full else constraints[:: ceil(len(constraints) / EXAMPLES)]
+        yield from (f"      {in_words(constraint, wording)}" for constraint in spread)
     if question.assume:
         yield from (
             "",

@@ -4,12 +4,18 @@ import re
 from collections.abc import Iterator, Mapping
 
 from ....models.errors import printable
-from ..constraints import Circuit, Constraint, Count, Element, Linear
+from ..constraints import Circuit, Constraint, Element, Linear, Relation, unhandled
 from ..question import Question
 from ..rules import Rule
+from .document import Document
 
 
-class MiniZinc:
+def write(document: Document) -> Iterator[str]:
+    yield from (f"% {line}\n" for line in document.heading)
+    yield from (f"{item}\n" for item in _Model(document.question).items())
+
+
+class _Model:
     def __init__(self, question: Question) -> None:
         self._question = question
         formula = question.formula
@@ -17,10 +23,7 @@ class MiniZinc:
         # The number keeps names apart, and clear of MiniZinc's own words.
         self._names = [f"{_identifier(name)}_v{number}" for number, name in enumerate(formula.names(), 1)]
 
-    def text(self) -> str:
-        return "\n".join(self._items()) + "\n"
-
-    def _items(self) -> Iterator[str]:
+    def items(self) -> Iterator[str]:
         question = self._question
         rules = question.by_rule()
         if any(isinstance(constraint, Circuit) for constraints in rules.values() for constraint in constraints):
@@ -39,7 +42,7 @@ class MiniZinc:
 
     def _search(self) -> str:
         """Gecode learns nothing from a failure, so it needs the encoding's hint, or else restarts."""
-        if hinted := self._question.branch_on:
+        if hinted := self._question.hints.branch_on:
             return f":: bool_search([{', '.join(map(self._truth, hinted))}], input_order, indomain_max) "
         if self._question.formula.only_clauses:
             return ""
@@ -54,17 +57,17 @@ class MiniZinc:
 
     def _constraint(self, constraint: Constraint) -> str:
         match constraint:
-            case Count():
-                return self._constraint(constraint.as_linear())
-            case Linear(coefficients, when=when):
+            case Linear(coefficients=coefficients, when=when):
                 total = self._sum(coefficients)
                 holds = " /\\ ".join(f"{total} {comparison}" for comparison in constraint.comparisons())
                 return "".join(f"{self._truth(one)} -> " for one in when) + f"({holds or 'true'})"
             case Circuit():
                 return self._circuit(constraint)
-            case Element(index, options, target):
+            case Element(position=index, options=options, target=target):
                 listed = ", ".join(map(self._name, options))
                 return f"{self._name(target)} = [{listed}][{self._name(index)} + 1]"
+            case Relation():
+                raise unhandled(constraint)
         return " \\/ ".join(map(self._truth, constraint)) or "false"
 
     def _circuit(self, circuit: Circuit) -> str:

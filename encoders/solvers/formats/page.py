@@ -8,34 +8,41 @@ from itertools import chain, islice
 from string import Template
 
 from ....models.errors import printable
-from ..constraints import Constraint
+from ..constraints import Constraint, in_words, mentioned
 from ..formula import constraints_in
-from ..lowering import Lowering
-from ..question import Question
-from ..variables import Assignment
-from .overview import Share, groups, literals_of, shares
-from .wording import Wording
+from ..legends import groups
+from ..question import Outcome, Question
+from ..wording import Wording
+from .document import Document
+from .shares import Share, shares
 
 MOST_CONSTRAINTS = 60_000
 MOST_VARIABLES = 50_000  # beside those that the constraints shown mention
 MOST_TERMS = 2_000
 
+_VALUES = {
+    Outcome.SAT: "The values are those of the solver's assignment.",
+    Outcome.UNSAT: "The question is unsatisfiable, so the variables have no values.",
+}
+_NO_VALUES = "The question was not decided, so the variables have no values."
 
-def page(question: Question, lowering: Lowering, assignment: Assignment | None, heading: Sequence[str]) -> str:
-    """`heading` is the title, and then any remarks."""
+
+def write(document: Document) -> Iterator[str]:
+    question, lowering, assignment = document.question, document.lowering, document.reply.assignment
+    title, *caveats = document.heading
     formula, rules = question.formula, shares(question, lowering)
     wording = Wording("{{{}}}".format, MOST_TERMS)  # the page's script puts a link in the place of each {number}
     samples = list(_samples(question, rules))
     families = groups(formula)
     listed = [group.variables[: MOST_VARIABLES // len(families) + 1] for group in families]
-    mentioned = (abs(literal) for sample in samples for one in sample for literal in literals_of(one))
-    shown, names = sorted({*chain(*listed, mentioned, formula.objective, map(abs, question.assume))}), formula.names()
+    in_samples = (abs(literal) for sample in samples for one in sample for literal in mentioned(one))
+    shown, names = sorted({*chain(*listed, in_samples, formula.objective, map(abs, question.assume))}), formula.names()
     aims = {
         "Assumed": [wording.literals([literal]) for literal in question.assume],
         "Minimise": [wording.sum(formula.objective, formula.offset)] if formula.objective else [],
     }
     model = {
-        "remarks": [printable(remark) for remark in heading[1:]],
+        "remarks": [*caveats, _VALUES.get(document.reply.verdict, _NO_VALUES)],
         "size": [
             formula.variables,
             sum(share.constraints for share in rules),
@@ -50,13 +57,13 @@ def page(question: Question, lowering: Lowering, assignment: Assignment | None, 
             for group, variables in zip(families, listed, strict=True)
         ],
         "rules": [
-            share.as_dict() | {"shown": list(map(wording.constraint, sample))}
+            share.as_dict() | {"shown": [in_words(one, wording) for one in sample]}
             for share, sample in zip(rules, samples, strict=True)
         ],
         "aims": [{"title": title, "shown": lines} for title, lines in aims.items() if lines],
     }
-    return Template(files(__package__).joinpath("model.html").read_text("utf-8")).substitute(
-        title=escape(printable(heading[0])), model=json.dumps(model, separators=(",", ":")).replace("<", "\\u003c")
+    yield Template(files(__package__).joinpath("model.html").read_text("utf-8")).substitute(
+        title=escape(title), model=json.dumps(model, separators=(",", ":")).replace("<", "\\u003c")
     )
 
 

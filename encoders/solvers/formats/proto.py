@@ -1,12 +1,15 @@
 """A question as CP-SAT's CpModelProto."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING
 
-from ..constraints import Bulk, Circuit, Count, Element, Linear, Relation
+from ..constraints import Bulk, Circuit, Element, Linear, Relation, unhandled
 from ..question import Question
 
+if TYPE_CHECKING:  # a plain solve has no time to import the lowerings
+    from .document import Document
+
 _UNBOUNDED = 2**62
-_BOOLEAN = range(2)
 
 
 def model_text(question: Question, named: bool = False) -> str:
@@ -14,11 +17,15 @@ def model_text(question: Question, named: bool = False) -> str:
     return "\n".join(_fields(question, named)) + "\n"
 
 
-def model_bytes(text: str) -> bytes:
+def write(document: "Document") -> Iterator[str | bytes]:
+    text = f"name: {string('; '.join(document.heading))}\n{model_text(document.question, named=True)}"
+    if not document.style.binary:
+        yield text
+        return
     from google.protobuf import text_format
     from ortools.sat import cp_model_pb2
 
-    return text_format.Parse(text, cp_model_pb2.CpModelProto()).SerializeToString(deterministic=True)
+    yield text_format.Parse(text, cp_model_pb2.CpModelProto()).SerializeToString(deterministic=True)
 
 
 def string(text: str) -> str:
@@ -31,7 +38,7 @@ def _fields(question: Question, named: bool) -> Iterator[str]:
     formula = question.formula
     labels = [f"name: {string(name)} " for name in formula.names()] if named else [""] * formula.variables
     for variable, label in enumerate(labels, 1):
-        domain = formula.domains.get(variable, _BOOLEAN)
+        domain = formula.domain(variable)
         yield f"variables {{ {label}domain: [{domain.start}, {domain.stop - 1}] }}"
     relations = []
     for _, content, _ in question.statements():
@@ -49,19 +56,18 @@ def _fields(question: Question, named: bool) -> Iterator[str]:
 
 def _relation(relation: Relation) -> str:
     match relation:
-        case Count():
-            return _relation(relation.as_linear())
-        case Linear(coefficients, low, high, when):
+        case Linear(coefficients=coefficients, low=low, high=high, when=when):
             lowest, highest = -_UNBOUNDED if low is None else low, _UNBOUNDED if high is None else high
             holds = f"linear {{ {_sum(coefficients)} domain: {[lowest, highest]} }}"
             condition = f"enforcement_literal: {_references(when)} " if when else ""
             return condition + (holds if lowest <= highest else "bool_or { }")
-        case Circuit(arcs):
+        case Circuit(arcs=arcs):
             tails, heads, literals = (list(column) for column in zip(*arcs, strict=True))
             return f"circuit {{ tails: {tails} heads: {heads} literals: {_references(literals)} }}"
-        case Element(index, options, target):
+        case Element(position=index, options=options, target=target):
             fields = [("linear_index", index), ("linear_target", target), *(("exprs", one) for one in options)]
             return f"element {{ {' '.join(f'{field} {{ {_sum({one: 1})} }}' for field, one in fields)} }}"
+    raise unhandled(relation)
 
 
 def _sum(coefficients: Mapping[int, int]) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from heapq import heapify, heappop, heappush
 from itertools import pairwise, product
 
-from ..constraints import Clause
+from ..constraints import Circuit, Clause
 from ..methods import CircuitEncoding, Methods
 from .cnf import Cnf
 from .sums import count
@@ -18,14 +18,10 @@ Arc = tuple[int, int]
 Unless = Mapping[Arc, Sequence[int]]  # for each arc, the literals that are false when it is used and enters no root
 
 
-def circuit(cnf: Cnf, arcs: Mapping[Arc, int], methods: Methods) -> None:
-    nodes = range(max(map(max, arcs)) + 1)
-    for end in (0, 1):
-        touching: list[list[int]] = [[] for _ in nodes]
-        for arc, used in arcs.items():
-            touching[arc[end]].append(used)
-        for literals in touching:
-            count(cnf, literals, 1, True, (), methods)
+def circuit(cnf: Cnf, constraint: Circuit, methods: Methods) -> None:
+    nodes, arcs = constraint.nodes, {(tail, head): used for tail, head, used in constraint.arcs}
+    for degree in constraint.degrees():
+        count(cnf, degree.literals, 1, True, (), methods)
     after_root = cnf.fresh("after_root", nodes)
     cnf.add((-earlier, later) for earlier, later in pairwise(after_root))
     cnf.add((after_root[n + 1], arcs[n, n]) if (n, n) in arcs else (after_root[n + 1],) for n in nodes[:-1])

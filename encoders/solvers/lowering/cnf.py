@@ -1,10 +1,11 @@
 """The clauses that a formula is lowered to."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from ..constraints import Bulk, Clause, Clauses
+from ..hints import Hints
 from ..rules import UNNAMED_RULE, Rule
 from ..variables import Family
 
@@ -25,10 +26,13 @@ class Cnf:
         self.stated_families = 0  # so far; auxiliary families are numbered along with them
 
     def fresh(self, name: str, keys: Sequence[object]) -> range:
-        family = Family(name, self.stated_families + len(self.auxiliaries), keys, self.variables + 1)
-        self.auxiliaries.append((self.rule, family))
-        self.variables += len(keys)
-        return family.variables
+        first, self.variables = self.variables + 1, self.variables + len(keys)
+        self.name(name, keys, first)
+        return range(first, self.variables + 1)
+
+    def name(self, name: str, keys: Sequence[object], first: int) -> None:
+        """Makes a family of the auxiliary variables from `first` on."""
+        self.auxiliaries.append((self.rule, Family(name, self.stated_families + len(self.auxiliaries), keys, first)))
 
     def add(self, clauses: Iterable[Clause]) -> None:
         block = Block(self.rule, clauses if isinstance(clauses, list | Bulk) else list(clauses))
@@ -42,9 +46,7 @@ class Query(NamedTuple):
     cnf: Cnf
     assume: Sequence[int] = ()
     budget: int | None = None
-    branch_on: Sequence[int] = ()
-    cubes: Sequence[Sequence[int]] = ()
-    tripwires: Mapping[int, int] = {}
+    hints: Hints = Hints()
 
     def standalone_blocks(self) -> list[Block]:
         """With a unit clause for each assumption."""
@@ -53,7 +55,3 @@ class Query(NamedTuple):
     def standalone_clauses(self) -> Bulk:
         parts = [block.clauses for block in self.standalone_blocks()]
         return Bulk(sum(map(len, parts)), lambda: chain.from_iterable(parts))
-
-
-def negated(literals: Iterable[int]) -> tuple[int, ...]:
-    return tuple(-literal for literal in literals)

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, zip_longest
 
 from ....models.errors import InputError
-from ..constraints import Clause
+from ..constraints import Clause, negated
 from ..methods import IntegerEncoding
-from .cnf import Cnf, negated
+from .cnf import Cnf
 
 Weighted = Sequence[tuple[int, int]]  # weight, literal
 

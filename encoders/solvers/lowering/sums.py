@@ -1,6 +1,6 @@
 """Cardinality and pseudo-Boolean constraints, most of them by a library's encoder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import combinations
 from math import comb
@@ -8,11 +8,9 @@ from operator import eq, le
 from typing import Any, NamedTuple
 
 from ....models.errors import GaveUp
-from ..constraints import Clause, Count
-from ..formula import Formula
-from ..integer_formula import IntegerFormula
+from ..constraints import Clause, negated
 from ..methods import AtMostOne, Cardinality, Methods, PseudoBoolean
-from .cnf import Cnf, negated
+from .cnf import Cnf
 from .integers import Weighted
 
 _AUTO = (AtMostOne.AUTO, Cardinality.AUTO)
@@ -46,7 +44,6 @@ def _at_most(cnf: Cnf, literals: Sequence[int], most: int, unless: Sequence[int]
 def _from_a_library(
     cnf: Cnf, literals: Sequence[int], number: int, exact: bool, unless: Sequence[int], method: AtMostOne | Cardinality
 ) -> None:
-
     size = len(literals)
     if size * (size // 2 if method is AtMostOne.PAIRWISE else min(number, size - number)) > MOST_CLAUSES:
         raise GaveUp(f"counting {number:,} of {size:,} literals is past the limit of {MOST_CLAUSES:,} clauses")
@@ -54,20 +51,6 @@ def _from_a_library(
         pysat_counter(size, number).apply(cnf, "counter", literals, unless)
     else:
         pindakaas_sum((1,) * size, number, exact, method).apply(cnf, method, literals, unless)
-
-
-def numbers_among_counters(formula: Formula) -> Iterator[int]:
-    """Each variable's number if the default counters' variables are numbered too, as they were in release 1.0.0.
-
-    A name that is given twice carries this number, and stored exports find their variables by name.
-    """
-    counters, numbered = Cnf(), 0
-    for _, content, mark in () if isinstance(formula, IntegerFormula) else formula.statements():
-        if isinstance(content, Count):
-            yield from range(counters.variables + numbered + 1, counters.variables + mark.variables + 1)
-            numbered = mark.variables
-            count(counters, content.literals, content.number, content.exact, (), Methods())
-    yield from range(counters.variables + numbered + 1, counters.variables + formula.variables + 1)
 
 
 def between(

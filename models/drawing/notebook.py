@@ -1,5 +1,6 @@
-"""What `show` returns: strings that a notebook displays as pictures."""
+"""What a notebook displays: pictures that are strings too, tables and text."""
 
+from collections.abc import Iterable
 from html import escape
 from typing import Any
 
@@ -25,3 +26,17 @@ class Page(str):
 
     def _repr_pretty_(self, printer: Any, _is_cycle: bool) -> None:
         printer.text("<a page that steps through an answer>")
+
+
+def table(headings: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
+    def line(tag: str, cells: Iterable[object]) -> str:
+        marked = (f'<{tag} style="text-align:left">{escape(str(cell))}</{tag}>' for cell in cells)
+        return f"<tr>{''.join(marked)}</tr>"
+
+    # The class keeps a notebook from reading the text between two dollar signs as mathematics.
+    body = "".join(line("td", row) for row in rows)
+    return f'<table class="tex2jax_ignore mathjax_ignore">{line("th", headings)}{body}</table>'
+
+
+def preformatted(text: str) -> str:
+    return f'<pre style="white-space:pre-wrap">{escape(text)}</pre>' if text else ""

@@ -1,0 +1,98 @@
+"""The questions of a run and their replies, recorded so that any one can be written as a file."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from .... import models
+from ...solvers.formats.document import Document, Style
+from ...solvers.formula import Assignment, Formula, Mark
+from ...solvers.question import Question, Reply
+from ..running.observer import Finding, Observer
+from ..settings import describe
+from .header import FORMAT_VERSION, Earlier, Header
+
+
+class Names:
+    """Each live formula's names, listed again only when it has grown."""
+
+    def __init__(self) -> None:
+        self._known: WeakKeyDictionary[Formula, list[str]] = WeakKeyDictionary()
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Names, ()
+
+    def of(self, formula: Formula) -> Sequence[str]:
+        if len(self._known.setdefault(formula, [])) != formula.variables:
+            self._known[formula] = formula.names()
+        return self._known[formula]
+
+
+class Recorded(NamedTuple):
+    asked: Question
+    frozen: Callable[[], Question]
+    mark: Mark
+    objective: Mapping[int, int]
+    reply: Reply
+    number: int  # from 1
+    improving: bool
+
+    @property
+    def question(self) -> Question:
+        """With the live formula if that has not grown since, as its clauses may then be at hand."""
+        is_current = self.asked.formula.mark == self.mark and self.asked.formula.objective is self.objective
+        return self.asked if is_current else self.frozen()
+
+
+class _Noted(Assignment):
+    """Notes the values that are read, which are far fewer than those that are set."""
+
+    def __init__(self, assignment: Assignment, names: Sequence[str], read: dict[str, int]) -> None:
+        super().__init__(assignment.values)
+        self._assignment, self._names, self._read = assignment, names, read
+
+    def value(self, variable: int) -> int:
+        if (value := self._assignment.value(variable)) and variable <= len(self._names):
+            self._read[self._names[variable - 1]] = value
+        return value
+
+
+class Recorder(Observer[Finding]):
+    def __init__(self) -> None:
+        self.replies: list[Earlier] = []
+        self.last: Recorded | None = None
+        self._names = Names()
+
+    def record(self, question: Question, reply: Reply) -> Reply:
+        self.replies.append(earlier := Earlier(reply.verdict, {}, reply.least))
+        formula = question.formula
+        self.last = Recorded(
+            question, question.frozen(), formula.mark, formula.objective, reply, len(self.replies), self.improving
+        )
+        if reply.assignment is None:
+            return reply
+        return reply._replace(assignment=_Noted(reply.assignment, self._names.of(formula), earlier.values))
+
+    def document(self, recorded: Recorded, style: Style, is_last: bool = False) -> Document:
+        job, question = self.run.job, recorded.question
+        name = os.path.basename(job.encoding.name)
+        header = Header(
+            puzzle=job.puzzle,
+            instance=models.load(job.puzzle).write_instance(job.instance),
+            encoding=name,
+            bound=job.bound,
+            seed=job.seed,
+            question=question.about,
+            refutes=question.bound,
+            solver=self.run.solver,
+            settings=dict(job.settings),
+            users_own=job.encoding.is_users,
+            optimal=recorded.improving,
+            objective=bool(question.formula.objective),
+            earlier=self.replies[: recorded.number - 1],
+        )
+        encoding = f"{name} {describe(job.settings)}".rstrip()
+        place = f"question {recorded.number}" + (f" of {recorded.number}" if is_last else "")
+        title = f"puzzlesat format {FORMAT_VERSION}: {job.puzzle} by {encoding}, {question.about} ({place})"
+        return Document(question, style, self.run.methods, title, header.comments, recorded.reply)

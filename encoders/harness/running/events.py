@@ -1,0 +1,64 @@
+"""What a run tells its caller as it goes, since it may be killed at any moment."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from .result import Reason, Status
+
+
+class Note(NamedTuple):
+    text: str  # for the user
+
+
+class Figures(NamedTuple):
+    """Fields of the Result, and the name of the one whose seconds are running now."""
+
+    clock: str | None
+    solver: str | None
+    question: str = ""
+    variables: int = 0
+    constraints: int = 0
+    solver_calls: int = 0
+    conflicts: int | None = None
+    build_seconds: float = 0.0
+    solve_seconds: float = 0.0
+
+    def after(self, seconds: float) -> "Figures":
+        return self._replace(**{self.clock: getattr(self, self.clock) + seconds}) if self.clock else self
+
+
+class Proved(NamedTuple):
+    lower_bound: int
+
+
+class Found(NamedTuple):
+    """Checked answers of one size, in place of any before."""
+
+    answers: Sequence[str]
+    size: int
+    encoding: str
+
+
+class Rejected(NamedTuple):
+    answer: str
+
+
+class Unmatched(NamedTuple):
+    """What to say of the setting `without` if the run ends now: nothing, once each of its parts has met a rule."""
+
+    complaint: str
+
+
+class Observed(NamedTuple):
+    finding: object  # for the observer's own `receive`
+
+
+class Ended(NamedTuple):
+    status: Status
+    message: str = ""
+    reason: Reason | None = None
+    peak_megabytes: float = 0.0
+
+
+Event = Note | Figures | Proved | Found | Rejected | Unmatched | Observed | Ended
+Send = Callable[[Event], None]

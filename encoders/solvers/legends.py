@@ -1,0 +1,54 @@
+"""The families of a formula's variables, summed up for people."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from .variables import Family, Variables
+
+_VALUES_SHOWN = 10
+
+
+class Group(NamedTuple):
+    """The families of one name."""
+
+    name: str
+    variables: Sequence[int]
+    domains: str
+    legend: str  # what each index means and which values it takes
+
+
+def groups(formula: Variables) -> list[Group]:
+    by_name = defaultdict[str, list[Family]](list)
+    for family in formula.families:
+        by_name[str(family.name)].append(family)
+    found = []
+    for name, families in by_name.items():
+        variables = [variable for family in families for variable in family.variables]
+        domains = dict.fromkeys(map(formula.domains.get, variables))
+        described = ["Boolean" if domain is None else f"0..{domain[-1]}" for domain in domains]
+        found.append(Group(name, variables, _listed(described), _legend(families)))
+    return found
+
+
+def _legend(families: Sequence[Family]) -> str:
+    """As in "moves left: 0..5; position: 0..35". An index whose meaning was not given goes by its place."""
+    columns = list(zip_longest(*(index for family in families for index in family.indices())))
+    given = next((str(family.legend) for family in families if family.legend), "")
+    meanings = [meaning.strip() for meaning in given.split(",")] if given else []
+    if given and len(meanings) != len(columns):
+        return given
+    meanings = meanings or [f"index {place}" for place in range(1, len(columns) + 1)]
+    return "; ".join(f"{meaning}: {_span(column)}" for meaning, column in zip(meanings, columns, strict=True))
+
+
+def _span(column: Iterable[str | None]) -> str:
+    values = [value for value in dict.fromkeys(column) if value is not None]
+    if len(values) > 1 and all(value.isascii() and value.removeprefix("-").isdigit() for value in values):
+        return f"{min(values, key=int)}..{max(values, key=int)}"
+    return _listed(values)
+
+
+def _listed(values: Sequence[str]) -> str:
+    return " ".join(values if len(values) <= _VALUES_SHOWN else [*values[:2], "...", values[-1]])

@@ -1,0 +1,126 @@
+"""A user's code, as a file or as an object: loading it, sending it to another process, and placing its errors."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from types import CodeType, ModuleType
+from typing import Any
+
+from .errors import InputError, PuzzlesatError
+from .io import files
+
+SOURCE_LIMIT = 16 * files.MEGABYTE
+
+_OUR_PACKAGES = tuple(os.path.join(os.path.dirname(os.path.dirname(__file__)), name) for name in ("models", "encoders"))
+
+
+class Portable:
+    """An object that is itself in this process and its forks, and travels to any other as its pickle."""
+
+    def __init__(self, name: str, value: Any, home: str | None) -> None:
+        """`home` names the module that defined it, which another machine may lack."""
+        self.name, self.value, self._home = name, value, home
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"name": self.name, "pickled": self.pickled}
+
+    @cached_property
+    def value(self) -> Any:
+        import pickle
+
+        return pickle.loads(self.pickled)
+
+    @cached_property
+    def pickled(self) -> bytes:
+        from .pickling import pickled
+
+        with self._sending():
+            return pickled(self.value, self._home)
+
+    @cached_property
+    def likeness(self) -> bytes:
+        """The same for the same code, in any session."""
+        from .pickling import likeness
+
+        with self._sending():
+            return likeness(self.value, self._home)
+
+    @contextmanager
+    def _sending(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            raise InputError(f"{self.name} cannot be sent to the process that runs it: {error}") from None
+
+
+def read_source(path: str) -> bytes:
+    source = files.read(path, SOURCE_LIMIT)
+    files.require_within(source, SOURCE_LIMIT, path)
+    return source
+
+
+def compiled(source: bytes, path: str) -> CodeType:
+    try:
+        return compile(source, path, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        raise InputError(f"{path}, line {error.lineno or 1}: {error.msg}") from None
+    except (MemoryError, RecursionError, ValueError) as error:
+        raise InputError(f"{path} is not Python: {error}") from None
+
+
+@contextmanager
+def loading(what: str, path: str) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        fault = error if isinstance(error, PuzzlesatError) else describe_fault(error, path)
+        raise InputError(f"the {what} could not be loaded: {fault}") from error
+
+
+@contextmanager
+def module_for(path: str, name: str) -> Iterator[ModuleType]:
+    """An empty module of that name, for the file to be run in.
+
+    The file's own folder is searched last, by plain and relative imports alike.
+    """
+    folder, known = os.path.dirname(os.path.abspath(path)), set(sys.modules)
+    module = sys.modules[name] = ModuleType(name)
+    module.__package__, module.__file__ = name.rpartition(".")[0], path
+    package = sys.modules.get(module.__package__)
+    search_paths = [sys.path, *([package.__path__] if package else [])]
+    for searched in search_paths:
+        searched.append(folder)
+    try:
+        yield module
+    finally:
+        for searched in search_paths:
+            del searched[max(place for place, entry in enumerate(searched) if entry == folder)]
+        for new in set(sys.modules) - known:  # so that the next run in this process sees any edits
+            if os.path.dirname(os.path.abspath(getattr(sys.modules[new], "__file__", None) or "/")) == folder:
+                del sys.modules[new]
+                if package:
+                    vars(package).pop(new.removeprefix(f"{package.__name__}."), None)
+
+
+def describe_fault(error: BaseException, path: str) -> str:
+    """An exception in one line, with its place."""
+    return f"{place_of(error, path)}: {type(error).__name__}: {error}".removesuffix(": ")
+
+
+def place_of(error: BaseException, path: str) -> str:
+    """The deepest line in the user's file, if the error passed there, or else in any code of the user's."""
+    from traceback import extract_tb
+
+    frames = extract_tb(error.__traceback__)
+    in_the_file = [frame for frame in frames if frame.filename == path]
+    not_ours = [frame for frame in frames if not frame.filename.startswith((*_OUR_PACKAGES, *_libraries()))]
+    frame = (in_the_file or not_ours or frames)[-1]
+    return f"{os.path.basename(frame.filename)}, line {frame.lineno}"
+
+
+def _libraries() -> tuple[str, ...]:
+    from sysconfig import get_path
+
+    return get_path("stdlib"), get_path("purelib"), "<frozen"
