@@ -229,7 +229,7 @@ def generate(options: Namespace) -> None:
     elif options.target == STDOUT:
         raise InputError("--count writes a folder of instances; name it with -o FOLDER")
     else:
-        generating.generate_folder(options.puzzle, options.target, options.count, options.seed, given)
+        generating.generate_folder(options.puzzle, options.target, options.count, options.seed, given, note)
 
 
 def show(options: Namespace) -> None:
@@ -278,9 +278,12 @@ def generator_arguments() -> Iterator[Argument]:
     from .models.generating import options_of
 
     for puzzle in PUZZLES:
-        for name, (help, default, choices) in options_of(puzzle).items():
-            listed = "" if isinstance(choices, range) else f": {', '.join(choices)}"
-            yield argument(f"--{name}", f"{puzzle}: {help}{listed} (default: {default})", type=type(default))
+        for name, (help, default, choices, unless) in options_of(puzzle).items():
+            is_number = isinstance(choices, range)
+            listed = "" if is_number else f": {', '.join(map(str, choices))}"
+            exception = f", or random with --{unless}" if unless else ""
+            usual = "" if default is None else f" (default: {default}{exception})"
+            yield argument(f"--{name}", f"{puzzle}: {help}{listed}{usual}", type=int if is_number else str)
 
 
 PUZZLE = argument("puzzle", ", ".join(PUZZLES), metavar="PUZZLE")
@@ -431,7 +434,7 @@ COMMANDS = {
     "generate": Command(
         generate,
         "make seeded instances",
-        ["tris --size 50", "pyramid --depth 8 --repaint tips --count 20 -o cases", "xiangqi --knights 0 --rooks 5"],
+        ["tris --size 50", "pyramid --depth 8 --repaint tips --count 20 -o cases", "xiangqi --moves 3"],
         lambda: [
             *(PUZZLE, SEED),
             OUTPUT.but(help="a file or, with --count, a folder", dest="target", metavar="PATH"),

@@ -5,16 +5,18 @@ from random import Random
 from typing import NamedTuple
 
 from . import load, package
-from .errors import InputError, require_type, unknown_name, whole_number
+from .errors import InputError, counted, require_type, unknown_name, whole_number
 from .io import files
+from .io.reading import Notify, ignore
 
 MOST_FILES = 1_000_000
 
 
 class Option(NamedTuple):
     help: str
-    default: int | str
+    default: int | str | None
     choices: range | tuple[str, ...]
+    unless: str | None = None  # an option that, if given, leaves this one to the seed instead of the default
 
     def validated(self, name: str, value: int | str) -> int | str:
         if isinstance(self.choices, range):
@@ -38,20 +40,33 @@ def generate(puzzle: str, *, seed: int = 0, **options: int | str) -> str:
     return load(puzzle).write_instance(instance)
 
 
-def generate_folder(puzzle: str, folder: str, count: int, seed: int, options: dict[str, int | str]) -> None:
+def generate_folder(
+    puzzle: str, folder: str, count: int, seed: int, options: dict[str, int | str], notify: Notify = ignore
+) -> None:
     """One file for each of `count` seeds in a row, named after its options and its seed."""
     if not 1 <= count <= MOST_FILES:
         raise InputError(f"--count must be from 1 to the limit of {MOST_FILES:,}, not {count}")
     label = "-".join(f"{n}{v}" if isinstance(v, int) else v for n, v in _settled(puzzle, options).items())
+    distinct = set()
     for each in range(seed, seed + count):
         text = generate(puzzle, seed=each, **options)
         files.make_folder(folder)
         files.write(os.path.join(folder, f"{puzzle}-{label}-seed{each:03}.in"), text)
+        distinct.add(hash(text))
+    if len(distinct) < count:
+        notify(f"some instances repeat: the {count:,} files hold only {counted(len(distinct), 'distinct instance')}")
 
 
 def _settled(puzzle: str, given: dict[str, int | str]) -> dict[str, int | str]:
+    """The options that have a value, given or by default."""
     known = options_of(puzzle)
     for name in given:
         if name not in known:
             raise InputError(f"--{name} is no option for {puzzle}, which takes --{', --'.join(known)}")
-    return {name: option.validated(name, given.get(name, option.default)) for name, option in known.items()}
+    settled = {}
+    for name, option in known.items():
+        if name in given:
+            settled[name] = option.validated(name, given[name])
+        elif option.default is not None and option.unless not in given:
+            settled[name] = option.default
+    return settled

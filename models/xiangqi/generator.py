@@ -1,22 +1,120 @@
-"""Random boards. One can be won exactly when it has a knight and three pieces in all."""
+"""Random boards, and boards that few moves win. One can be won exactly when it has a knight and three pieces in all."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from math import dist
 from random import Random
 
-from ..errors import InputError
+from ..errors import GaveUp, InputError, WrongAnswer, counted
 from ..generating import Option
-from .rules import CELLS, Board
+from ..grid import Cell
+from .rules import BESIDE, CELLS, JUMPS, Board, Move, between
 
 OPTIONS = {
-    "knights": Option("how many; with none, the board cannot be won", 1, range(len(CELLS))),
-    "rooks": Option("how many; with under three pieces in all, the board cannot be won", 2, range(len(CELLS))),
-    "slimes": Option("how many", 10, range(1, len(CELLS))),
+    "knights": Option("how many; with none, the board cannot be won", 1, range(len(CELLS)), "moves"),
+    "rooks": Option("how many; with under three pieces in all, the board cannot be won", 2, range(len(CELLS)), "moves"),
+    "slimes": Option("how many", 10, range(1, len(CELLS)), "moves"),
+    "moves": Option("make a board that this many moves or fewer win", None, range(1, 1001)),
 }
 
+_PATIENCE = 3000  # moves taken back in all, in search of a game with the wanted number of slimes
+_CHOICES = 50  # the most moves that are weighed against each other
+_SWAP, _GATHER, _BREED = 0.15, 0.7, 0.3  # chances
 
-def generate(random: Random, knights: int, rooks: int, slimes: int) -> Board:
-    pieces = knights + rooks
-    if not 1 <= pieces <= len(CELLS) - slimes:
-        room = f"from 1 to {len(CELLS) - slimes} pieces fit beside {slimes} slimes"
+
+def generate(
+    random: Random,
+    knights: int | None = None,
+    rooks: int | None = None,
+    slimes: int | None = None,
+    moves: int | None = None,
+) -> Board:
+    extra = min((slimes or 1) - 1, 8)  # more slimes need more guards
+    if knights is None:
+        knights = max(random.randint(1, 2) + extra, 3 - (2 if rooks is None else rooks))
+    if rooks is None:
+        rooks = random.randint(2, 4) + extra
+    pieces, crowd = knights + rooks, slimes or 1
+    if not 1 <= pieces <= len(CELLS) - crowd:
+        room = f"from 1 to {len(CELLS) - crowd} pieces fit beside {counted(crowd, 'slime')}"
         raise InputError(f"{room}, but --knights and --rooks add up to {pieces}")
-    cells = random.sample(CELLS, pieces + slimes)
+    if moves is not None:
+        return _won_within(random, moves, knights, rooks, slimes)
+    cells = random.sample(CELLS, pieces + crowd)
     return Board(frozenset(cells[:knights]), frozenset(cells[knights:pieces]), frozenset(cells[pieces:]))
+
+
+def _won_within(random: Random, moves: int, knights: int, rooks: int, slimes: int | None) -> Board:
+    """Plays a won game backwards."""
+    if knights == 0 or knights + rooks < 3:
+        raise InputError("--moves needs a knight and three pieces in all, since no other board can be won")
+    if slimes is not None and slimes > moves:
+        raise InputError(f"a move removes at most one slime, so --moves {moves} cannot clear --slimes {slimes}")
+    for _ in range(_PATIENCE // moves):
+        board = _before_the_win(random, knights, rooks)
+        for _ in range(moves - 1):
+            board = _taken_back(random, board, slimes or moves)
+        if slimes in (None, len(board.slimes)):
+            return board
+    raise GaveUp(f"no game of {moves} moves was found with {slimes} slimes; give more moves or pieces, or fewer slimes")
+
+
+def _before_the_win(random: Random, knights: int, rooks: int) -> Board:
+    """One slime in a corner, on an edge or in the open, with a guard on each side and a knight a jump away."""
+    sides = random.randint(2, min(4, knights + rooks - 1))
+    slime = random.choice([cell for cell in CELLS if len(BESIDE[cell]) == sides])
+    taker = random.choice(JUMPS[slime])
+    spare = _nearest_first(random, slime, [cell for cell in CELLS if cell not in (slime, taker, *BESIDE[slime])])
+    others = [*BESIDE[slime], *spare][: knights + rooks - 1]
+    random.shuffle(others)
+    return Board(frozenset([taker, *others[rooks:]]), frozenset(others[:rooks]), frozenset([slime]))
+
+
+def _taken_back(random: Random, board: Board, most_slimes: int) -> Board:
+    """The position one move earlier, if there is one. A capture comes first, since it is seldom possible."""
+    pieces = random.sample(sorted(board.pieces), len(board.pieces))
+    for end in pieces if len(board.slimes) < most_slimes else ():
+        if not _gaps(board, end) and (before := next(_before_arriving(random, board, end, captures=True), None)):
+            return before
+    if board.rooks and random.random() < _SWAP:
+        return board.after(Move(random.choice(sorted(board.knights)), random.choice(sorted(board.rooks))))
+    quiet = (before for end in pieces for before in _before_arriving(random, board, end, captures=False))
+    if random.random() > _GATHER:
+        return next(quiet, board)
+    # A capture leaves no gap beside the piece that made it, so closing the gaps prepares one.
+    return min(islice(quiet, _CHOICES), key=_fewest_gaps, default=board)
+
+
+def _gaps(board: Board, cell: Cell) -> int:
+    return len(set(BESIDE[cell]).difference(*board))
+
+
+def _fewest_gaps(board: Board) -> int:
+    return min(_gaps(board, piece) for piece in board.pieces)
+
+
+def _before_arriving(random: Random, board: Board, end: Cell, captures: bool) -> Iterator[Board]:
+    """Guesses at the position before a piece came to `end`, and keeps the guesses that the rules confirm."""
+    is_knight = end in board.knights
+    starts = JUMPS[end] if is_knight else [cell for cell in CELLS if (cell[0] == end[0]) != (cell[1] == end[1])]
+    for start in _nearest_first(random, end, starts):
+        move, slimes = Move(start, end), board.slimes
+        if captures:
+            passed = [] if is_knight else [start, *between(start, end)]
+            bred = {cell for cell in BESIDE[end] if cell in passed or random.random() < _BREED}
+            slimes = (slimes - bred) | {end}
+        if start in board.pieces or start in slimes:
+            continue
+        if is_knight:
+            before = Board(board.knights ^ set(move), board.rooks, slimes)
+        else:
+            before = Board(board.knights, board.rooks ^ set(move), slimes)
+        with suppress(WrongAnswer):
+            if before.after(move) == board:
+                yield before
+
+
+def _nearest_first(random: Random, centre: Cell, cells: list[Cell]) -> list[Cell]:
+    """Roughly so. Pieces that keep together get in each other's way."""
+    return sorted(cells, key=lambda cell: dist(cell, centre) * random.uniform(1, 3))
