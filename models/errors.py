@@ -43,14 +43,18 @@ class SolverFailed(PuzzlesatError):
 
 
 class WrongAnswer(PuzzlesatError):
-    """An answer breaks a rule: at `places` (cells or positions), once `step` moves are played."""
+    """An answer breaks a rule: at `places` (cells or positions), once `step` moves are played.
+
+    If its text could not be read to the end, `readable` is the answer as far as it could.
+    """
 
     exit_code = 1
 
-    def __init__(self, message: str, places: Iterable[object] = (), step: int = 0) -> None:
+    def __init__(self, message: str, places: Iterable[object] = (), step: int = 0, readable: Any = None) -> None:
         super().__init__(message)
         self.places = frozenset(places)
         self.step = step
+        self.readable = readable
 
 
 class Malformed(WrongAnswer):

@@ -6,11 +6,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from puzzlesat import models, show, solve
+from puzzlesat import check, models, show, solve
 from support import cli, example, started, write
 
 PUZZLES = pytest.mark.parametrize("puzzle", models.PUZZLES)
 WRONG = {"tris": "3 3 1 1 1 1 0 2 0 0 0", "pyramid": "x*", "xiangqi": "YouJie 2 1 4 1 3 2 4 2 8"}
+NINE_MOVES = "YouJie\n10\n" + "1 8 1 7\n1 7 1 8\n" * 4 + "1 8 1 7\n"  # of ten, on the board xiangqi.in
 
 
 def drawn(svg, tag="*"):
@@ -109,3 +110,66 @@ def test_the_page_of_a_wrong_plan_opens_where_it_breaks(page):
     write("plan.html", show("xiangqi", example("xiangqi"), WRONG["xiangqi"], format="html"))
     page.goto(Path("plan.html").resolve().as_uri())
     assert "blocked" in page.inner_text("h1") and page.locator("#picture .broken").count() == 3
+
+
+@pytest.mark.parametrize("tenth", ["1 7 2 8", "1 7 1 7", "1 7 0 7", "5 5 5 6", "99 99 1 1"])
+def test_an_illegal_move_is_a_scene_of_its_own(tenth):
+    def scene(step, format):
+        return show("xiangqi", example("xiangqi.in"), NINE_MOVES + tenth, step=step, format=format)
+
+    assert "move 9" in scene(9, "text").splitlines()[2] and not marked(scene(9, "svg"), "broken")
+    assert re.fullmatch("move 10: .* is illegal", scene(10, "text").splitlines()[2])
+    assert not marked(scene(10, "svg"), "changed")
+    assert not {line.get("points") for line in drawn(scene(9, "svg"), "polyline")} & {
+        line.get("points") for line in drawn(scene(10, "svg"), "polyline")
+    }
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("tenth", ["1 7 x 8", "1 7 1", "1 7 1 8 9", "1,7 1,8", "1 7 1 " + "9" * 30])
+def test_a_flaw_in_the_text_is_placed_by_line_and_keeps_the_moves_before_it(tenth, line_end):
+    answer = (NINE_MOVES.replace("10", "11") + tenth + "\n1 8 1 7\n").replace("\n", line_end)
+    assert str(check("xiangqi", example("xiangqi.in"), answer)).startswith("malformed: line 12, move 10: ")
+    picture = show("xiangqi", example("xiangqi.in"), answer)
+    assert "move 9: (1, 8) to (1, 7)" in picture and "move 10 cannot be read" in picture
+
+
+def test_what_can_be_read_of_any_answer_is_drawn():
+    assert "move 2: u" in show("pyramid", example("pyramid"), "xu?v")
+    tris = show("tris", "8 0 0 0", "3 3\n1 2 3\n4 ? 5\n6 7 8")
+    assert "line 3, row 2, column 2" in tris and "● X ·" in tris
+    early = show("xiangqi", example("xiangqi.in"), "YouJie 2 1 8 2 9 oops")
+    assert "'oops'" in early and "before that, move 1: a rook cannot" in early
+
+
+def test_play_runs_to_the_break_and_yields_to_the_keys(page):
+    write("plan.html", show("xiangqi", example("xiangqi.in"), NINE_MOVES + "1 7 2 8", format="html"))
+    page.clock.install()
+    page.goto(Path("plan.html").resolve().as_uri())
+    page.clock.pause_at("2100-01-01")
+    assert page.inner_text("#caption").startswith("move 10")
+    for key, milliseconds, counter, button in [
+        ("Space", 1700, "2 of 10", "Pause"),
+        ("p", 5000, "2 of 10", "Play"),
+        ("p", 900, "3 of 10", "Pause"),
+        ("ArrowLeft", 5000, "2 of 10", "Play"),
+        ("Space", 20_000, "10 of 10", "Play"),
+    ]:
+        page.keyboard.press(key)
+        page.clock.run_for(milliseconds)
+        assert (page.inner_text("#counter"), page.inner_text("#play")) == (counter, button)
+
+
+def test_the_mark_in_a_wide_loop_stays_in_sight_on_a_phone(page):
+    size, *rows = [line.split() for line in solve("tris", "100 100 100 100").output.splitlines()]
+    rows[-1][-9] = "999"
+    answer = "\n".join(map(" ".join, [size, *rows]))
+    assert marked(show("tris", "100 100 100 100", answer, format="svg"), "focus")
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.goto(Path(write("wide.html", show("tris", "100 100 100 100", answer, format="html"))).resolve().as_uri())
+    for key in "0+++-0b+":
+        page.keyboard.press(key)
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        mark = page.locator("#picture .broken").first.bounding_box()
+        assert mark["width"] >= 13 and 0 < mark["x"] + mark["width"] / 2 < 360
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")

@@ -64,7 +64,7 @@ def _story(puzzle: str, instance: Any, answer_text: str | bytes | None) -> tuple
     """A title with the verdict, and the scenes up to the end or to the first broken rule."""
     rules, scenes_of = load(puzzle), package(puzzle, "picture").scenes
     if answer_text is None:
-        return puzzle, scenes_of(instance, None, 0)
+        return puzzle, scenes_of(instance, None)
     answer = None
     try:
         answer = read_answer(rules, answer_text)
@@ -73,6 +73,12 @@ def _story(puzzle: str, instance: Any, answer_text: str | bytes | None) -> tuple
     except GaveUp as undecided:
         remark = str(undecided)
     except WrongAnswer as fault:
-        *before, last = scenes_of(instance, answer, fault.step)
-        return f"{puzzle}, {Verdict.rejecting(fault)}", [*before, last._replace(broken=fault.places)]
-    return f"{puzzle}, {remark}", scenes_of(instance, answer, None)
+        title = f"{puzzle}, {Verdict.rejecting(fault)}"
+        *before, last = scenes_of(instance, fault.readable if answer is None else answer)
+        if last.fault:  # a move is illegal, perhaps ahead of a flaw in the text
+            return f"{title}; before that, {last.fault}" if answer is None else title, [*before, last]
+        if answer is None and fault.step:
+            before.append(last)
+            last = Scene(f"move {fault.step + 1} cannot be read", last.state)
+        return title, [*before, last._replace(broken=fault.places, fault=str(fault))]
+    return f"{puzzle}, {remark}", scenes_of(instance, answer)

@@ -16,7 +16,7 @@ def stepper(title: str, legend: Legend, scenes: Sequence[Scene[State]], draw: Ca
     for scene in scenes:
         drawing = draw(scene)
         used = [numbers.setdefault(element, len(numbers)) for element in drawing.elements]
-        frames.append({"caption": scene.caption, "elements": used, "broken": bool(scene.broken)})
+        frames.append({"caption": scene.caption, "elements": used, "broken": bool(scene.fault)})
     story = json.dumps({"elements": list(numbers), "frames": frames}, separators=(",", ":"))
     return Template(files(__package__).joinpath("stepper.html").read_text("utf-8")).substitute(
         title=escape(title),

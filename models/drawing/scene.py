@@ -18,12 +18,15 @@ class Scene(NamedTuple, Generic[State]):
     state: State
     changed: Collection[Any] = ()  # the places that the last move changed
     broken: Collection[Any] = ()  # those where a rule breaks
+    fault: str = ""  # what is wrong, if the answer breaks here
+    move: Any = None  # the move that led here, or that the rules refuse
 
 
 class Drawing(NamedTuple):
     width: float
     height: float
     elements: Sequence[str]  # of SVG
+    focus: tuple[float, float] | None = None  # a point that must stay easy to find when the drawing is scaled down
 
 
 Legend = Sequence[tuple[str, str]]  # colour, meaning

@@ -51,12 +51,19 @@ def sheet(title: str, legend: Legend, panels: Sequence[tuple[str, Drawing]]) -> 
         x, y = _GAP + number % across * pitch_x, top + number // across * pitch_y
         placed = f"translate({x:g} {y + _LINE:g})" + (f" scale({scale:g})" if scale < 1 else "")
         body += [_line(caption, x, y), f'<g transform="{placed}">', *drawing.elements, "</g>"]
+        if drawing.focus and scale < 1:
+            body.append(_ring(x + scale * drawing.focus[0], y + _LINE + scale * drawing.focus[1]))
     bottom = top + -(-len(panels) // across) * pitch_y
     height = bottom + _LINE + _GAP / 2
     size = f'width="{width:g}" height="{height:g}" viewBox="0 0 {width:g} {height:g}"'
     start = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="{FONT}" role="img">'
     paper = element("rect", width="100%", height="100%", fill=PAPER)
     return "\n".join([start, element("title", title), paper, *body, *_key(legend, bottom), "</svg>"]) + "\n"
+
+
+def _ring(x: float, y: float) -> str:
+    """Shows where to zoom in, and hides nothing there."""
+    return element("circle", cx=x, cy=y, r=10, fill="none", stroke=VERMILION, stroke_width=3, **{"class": "focus"})
 
 
 def _line(text: str, x: float, y: float, **attributes: object) -> str:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, islice, pairwise, takewhile
 from typing import NamedTuple
 
-from ..errors import InputError, Malformed, quoted
+from ..errors import InputError, quoted
 
 _SEPARATORS = ',;"\u200b\u2060\ufeff\u3001\x1a'  # with zero-width spaces, and DOS's end-of-file mark
 _AUTOCORRECTED = {"\u2026": "...", "\u2025": "..", "\u3002": ".", "\u2212": "-"}
@@ -34,7 +35,7 @@ class Word(NamedTuple):
         return [Word(char, self.line, (column,)) for char, column in zip(self.text, self.columns, strict=True)]
 
     def number(self, meaning: str) -> int:
-        if not (self.text.isascii() and self.text.isdigit()):
+        if not _is_digits(self.text):
             raise self.error(f"{meaning} must be a whole number, 0 or more, not {quoted(self.text)}")
         if len(self.text) > _MOST_DIGITS:
             raise self.error(f"{meaning} is too large")
@@ -92,13 +93,24 @@ def _plain(char: str) -> str:
     return _AUTOCORRECTED.get(char, char)
 
 
-def whole_numbers(tokens: Sequence[str], first: int = 1) -> list[int]:
-    """`first` is the place of tokens[0] in the answer, for the message."""
-    digits = "".join(tokens)
-    if not (digits.isascii() and digits.isdigit() and max(map(len, tokens)) <= _MOST_DIGITS):
-        for place, token in enumerate(tokens, first):
-            if not (token.isascii() and token.isdigit()):
-                raise Malformed(f"token {place} is {quoted(token)}, not a whole number")
-            if len(token) > _MOST_DIGITS:
-                raise Malformed(f"token {place} is too large a number")
-    return list(map(int, tokens))
+def leading_numbers(tokens: Sequence[str]) -> list[int]:
+    """The tokens as whole numbers, up to the first that is none."""
+    if _is_digits("".join(tokens)) and max(map(len, tokens)) <= _MOST_DIGITS:
+        return list(map(int, tokens))  # the usual case, and several times quicker
+    return list(map(int, takewhile(lambda token: _is_digits(token) and len(token) <= _MOST_DIGITS, tokens)))
+
+
+def why_no_number(token: str) -> str:
+    return f"{quoted(token)} is {'too large a number' if _is_digits(token) else 'not a whole number'}"
+
+
+def token_lines(text: str, count: int) -> list[int]:
+    """The line of each of the first `count` tokens, which any white space separates."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    starts = [token.start() for token in islice(re.finditer(r"\S+", text), count)]
+    breaks = (text.count("\n", *gap) for gap in pairwise([0, *starts]))
+    return [1 + passed for passed in accumulate(breaks)]
+
+
+def _is_digits(text: str) -> bool:
+    return text.isascii() and text.isdigit()

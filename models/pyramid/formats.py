@@ -73,7 +73,8 @@ def read_answer(text: str) -> Plan:
     plan = "".join(text.split(maxsplit=_LONGEST_PLAN))
     for number, move in enumerate(plan[:_LONGEST_PLAN], 1):
         if move not in TURNS and move != REPAINT:
-            raise Malformed(f"move {number} is {quoted(move)}, which is none of {' '.join(TURNS)} {REPAINT}")
+            cause = f"move {number} is {quoted(move)}, which is none of {' '.join(TURNS)} {REPAINT}"
+            raise Malformed(cause, step=number - 1, readable=plan[: number - 1])
     if len(plan) > _LONGEST_PLAN:
         raise WrongAnswer(f"the plan has over {_LONGEST_PLAN:,} moves, far from the shortest")
     return plan

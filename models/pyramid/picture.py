@@ -13,9 +13,9 @@ _ACROSS, _DOWN, _MARGIN = 28, 48.5, 18  # pixels for a unit of the net's x and y
 _FACE_LABELS = {"X": (0.8, 1.9), "V": (11.2, 1.9), "U": (6, -0.2), "W": (8.3, 4.8)}
 
 
-def scenes(pyramid: Pyramid, plan: Plan | None, played: int | None) -> list[Scene[str]]:
+def scenes(pyramid: Pyramid, plan: Plan | None) -> list[Scene[str]]:
     story = [Scene("start", pyramid.colours)]
-    for number, move in enumerate((plan or "")[:played], 1):
+    for number, move in enumerate(plan or "", 1):
         before = story[-1].state
         after = apply(pyramid.moves[move], before)
         story.append(Scene(f"move {number}: {move}", after, {at for at in POSITIONS if after[at] != before[at]}))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..errors import Malformed, WrongAnswer
-from ..io.text import Line, Word, whole_numbers
+from ..io.text import Line, Word, leading_numbers, token_lines, why_no_number
 from .rules import KINDS, MAX_SIDE, Stock, Tiling
 
 _FEWEST, _MOST = 2, 100  # pieces of a kind, in the contest
@@ -47,16 +47,26 @@ def read_answer(text: str) -> Tiling:
     tokens = text.split(maxsplit=2)
     if len(tokens) < 2:
         raise Malformed("the answer must start with the matrix's size, n m")
-    rows, columns = whole_numbers(tokens[:2])
+    size = leading_numbers(tokens[:2])
+    if (bad := len(size)) < 2:
+        raise Malformed(f"line {token_lines(text, 2)[bad]}, the matrix's size: {why_no_number(tokens[bad])}")
+    rows, columns = size
     if not (1 <= rows <= MAX_SIDE and 1 <= columns <= MAX_SIDE):
         raise WrongAnswer(f"the matrix is {rows}x{columns}, but each side must be 1 to {MAX_SIDE}")
     area = rows * columns
     cells = "".join(tokens[2:]).split(maxsplit=area)
+    numbers = leading_numbers(cells[:area])
+    read = len(numbers)
+    numbers += [0] * (area - read)
+    tiling = Tiling([numbers[start : start + columns] for start in range(0, area, columns)])
+    if read < min(len(cells), area):
+        row, column = read // columns + 1, read % columns + 1
+        place = f"line {token_lines(text, 3 + read)[-1]}, row {row}, column {column}"
+        raise Malformed(f"{place}: {why_no_number(cells[read])}", [(row, column)], readable=tiling)
     if len(cells) != area:
         found = "more" if len(cells) > area else len(cells)
-        raise Malformed(f"a {rows}x{columns} matrix has {area} numbers, but there are {found}")
-    numbers = whole_numbers(cells, first=3)
-    return Tiling([numbers[start : start + columns] for start in range(0, area, columns)])
+        raise Malformed(f"a {rows}x{columns} matrix has {area} numbers, but there are {found}", readable=tiling)
+    return tiling
 
 
 def write_answer(tiling: Tiling) -> str:

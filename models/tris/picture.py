@@ -18,7 +18,7 @@ _SAMPLES = Tiling([[1, 0, 2, 2, 0, 3, 3, 3, 0, 4, 4], [0, 0, 0, 0, 0, 0, 0, 0, 0
 _JOINTS = "●╹╸┛╺┗━┻╻┃┓┫┏┣┳╋"  # by a bit for each neighbour in the same piece, in the order of `beside`
 
 
-def scenes(stock: Stock, tiling: Tiling | None, _played: int | None) -> list[Scene[Tiling]]:
+def scenes(stock: Stock, tiling: Tiling | None) -> list[Scene[Tiling]]:
     counts = ", ".join(f"{count:,} of {kind}" for kind, count in zip(KINDS, stock, strict=True))
     return [Scene(counts, tiling or _SAMPLES)]
 
@@ -39,7 +39,7 @@ def svg(scene: Scene[Tiling], numbers: bool) -> Drawing:
         if numbers:
             elements.append(label(number, *_centre(piece[0]), size=min(13, 36 / len(str(number)))))
     elements += [broken_mark(*_centre(cell), radius=7) for cell in sorted(scene.broken)]
-    return Drawing(width + 2, height + 2, elements)
+    return Drawing(width + 2, height + 2, elements, _centre(min(scene.broken)) if scene.broken else None)
 
 
 def text(scene: Scene[Tiling], numbers: bool) -> Lines:

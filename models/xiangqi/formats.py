@@ -1,10 +1,11 @@
 """Xiangqi in the judge's text."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ..errors import Malformed, WrongAnswer, quoted
 from ..grid import Cell
-from ..io.text import Line, Word, whole_numbers
+from ..io.text import Line, Word, leading_numbers, token_lines, why_no_number
 from .rules import CELLS, COLUMNS, MAX_MOVES, NO_WIN, ROWS, Board, Move, Plan
 
 KNIGHT, ROOK, SLIME, EMPTY = "MCS."
@@ -64,15 +65,41 @@ def read_answer(text: str) -> Plan:
         raise Malformed(f"the answer must start with {_WIN} or {_NO_WIN}, not {quoted(claim)}")
     if not rest:
         raise Malformed(f"the number of moves must follow {_WIN}")
-    (length,) = whole_numbers(rest[:1], first=2)
+    stated, *tokens = rest
+    if not leading_numbers([stated]):
+        raise Malformed(f"line {token_lines(text, 2)[-1]}, the number of moves: {why_no_number(stated)}")
+    length = int(stated)
     if length > MAX_MOVES:
         raise WrongAnswer(f"the plan claims {length:,} moves, over the {MAX_MOVES:,} allowed")
-    if len(rest) - 1 != 4 * length:
-        found = "more" if len(rest) - 1 > 4 * length else len(rest) - 1
-        raise Malformed(f"a plan of length {length} needs {4 * length} numbers, but there are {found}")
-    numbers = whole_numbers(rest[1:], first=3)
+    numbers = leading_numbers(tokens[: 4 * length])
+    if len(numbers) == len(tokens) == 4 * length:
+        return _plan(numbers)
+    played, cause = _first_flaw(text, tokens, length, len(numbers))
+    raise Malformed(cause, step=played, readable=_plan(numbers[: 4 * played]))
+
+
+def _plan(numbers: Sequence[int]) -> Plan:
     cells = list(zip(numbers[::2], numbers[1::2], strict=True))
     return Plan(tuple(map(Move, cells[::2], cells[1::2])))
+
+
+def _first_flaw(text: str, tokens: Sequence[str], length: int, read: int) -> tuple[int, str]:
+    """How many moves stand before it, and what it is. The first `read` of the moves' tokens are numbers."""
+    _, count_line, *lines = token_lines(text, 2 + len(tokens))
+    widths = Counter(lines)
+    has_a_move_to_a_line = 2 * list(widths.values()).count(4) >= len(widths)
+    if has_a_move_to_a_line and len(tokens) != 4 * length:
+        # A number too few or too many would shift all that follow, so its line is the place to name.
+        for played, (line, width) in enumerate(widths.items()):
+            if width != 4 and 4 * played + min(width, 4) <= read:
+                return played, f"line {line}, move {played + 1}: a move is 4 numbers, but the line has {width}"
+    played = read // 4
+    if read < min(len(tokens), 4 * length):
+        return played, f"line {lines[read]}, move {played + 1}: {why_no_number(tokens[read])}"
+    needs = f"a plan of length {length} needs {4 * length} numbers"
+    if read < len(tokens):
+        return played, f"line {lines[read]}: {needs}, but there are more"
+    return played, f"line {max(lines, default=count_line)}: {needs}, but there are {read}"
 
 
 def write_answer(plan: Plan) -> str:

@@ -1,7 +1,6 @@
 """The Xiangqi board drawn."""
 
 from math import hypot
-from typing import NamedTuple
 
 from ..drawing.scene import (
     BLUE,
@@ -12,6 +11,7 @@ from ..drawing.scene import (
     INK,
     ORANGE,
     PAPER,
+    VERMILION,
     YELLOW,
     Drawing,
     Lines,
@@ -19,34 +19,35 @@ from ..drawing.scene import (
     Span,
 )
 from ..drawing.svg import broken_mark, element, label, points
+from ..errors import WrongAnswer
 from ..grid import Cell
 from .formats import EMPTY, KNIGHT, ROOK, SLIME, letter
 from .rules import CELLS, COLUMNS, ROWS, Board, Move, Plan
 
 FILLS = {KNIGHT: BLUE, ROOK: ORANGE, SLIME: GREEN}
 LEGEND = [(BLUE, "M knight"), (ORANGE, "C rook"), (GREEN, "S slime"), (YELLOW, "changed")]
-KEY = "M knight   C rook   S slime   [ ] just changed   ! breaks a rule"
+KEY = "M knight   C rook   S slime   [ ] just changed   ( ) illegal move   ! breaks a rule"
 
 _SIDE, _MARGIN = 32, 22  # pixels
 
 
-class Moment(NamedTuple):
-    board: Board
-    last_move: Move | None = None
-
-
-def scenes(board: Board, plan: Plan | None, played: int | None) -> list[Scene[Moment]]:
-    story = [Scene("start", Moment(board))]
-    for number, move in enumerate(plan.moves[:played] if plan else (), 1):
-        verb = "swaps with" if move.end in board.pieces else "takes" if move.end in board.slimes else "to"
-        before, board = board, board.after(move)
+def scenes(board: Board, plan: Plan | None) -> list[Scene[Board]]:
+    """An illegal move is the last scene, drawn on the board as it stood."""
+    story = [Scene("start", board)]
+    for number, move in enumerate(plan.moves if plan else (), 1):
+        try:
+            before, board = board, board.after(move)
+        except WrongAnswer as fault:
+            caption = f"move {number}: {move.start} to {move.end} is illegal"
+            return [*story, Scene(caption, board, broken=fault.places, fault=f"move {number}: {fault}", move=move)]
+        verb = "swaps with" if move.end in before.pieces else "takes" if move.end in before.slimes else "to"
         changed = {*move, *(board.slimes - before.slimes)}
-        story.append(Scene(f"move {number}: {move.start} {verb} {move.end}", Moment(board, move), changed))
+        story.append(Scene(f"move {number}: {move.start} {verb} {move.end}", board, changed, move=move))
     return story
 
 
-def svg(scene: Scene[Moment], _numbers: bool) -> Drawing:
-    board, move = scene.state
+def svg(scene: Scene[Board], _numbers: bool) -> Drawing:
+    board = scene.state
     elements = [label(row, *_centre((row, 0.15)), 11, GREY) for row in ROWS]
     elements += [label(column, *_centre((0.2, column)), 11, GREY) for column in COLUMNS]
     for cell in CELLS:
@@ -59,18 +60,20 @@ def svg(scene: Scene[Moment], _numbers: bool) -> Drawing:
         elif name != EMPTY:
             disc = element("circle", cx=x, cy=y, r=13, fill=FILLS[name], stroke=INK)
             elements += [disc, label(name, x, y, 14, PAPER if name == KNIGHT else INK, font_weight="bold")]
-    elements += _arrow(move) if move else []
+    elements += _arrow(scene.move, legal=bool(scene.changed)) if scene.move else []
     elements += [broken_mark(*_centre((x - 0.27, y + 0.27)), radius=5.5) for x, y in CELLS if (x, y) in scene.broken]
     return Drawing(_MARGIN + len(COLUMNS) * _SIDE + 2, _MARGIN + len(ROWS) * _SIDE + 2, elements)
 
 
-def text(scene: Scene[Moment], _numbers: bool) -> Lines:
+def text(scene: Scene[Board], _numbers: bool) -> Lines:
     def span(cell: Cell) -> Span:
-        name = letter(scene.state.board, cell)
+        name = letter(scene.state, cell)
         style = f"bold {FILLS[name]}" if name in FILLS else "dim"
         if cell in scene.broken:
             return f"!{name}!", BROKEN_STYLE
-        return f"[{name}]" if cell in scene.changed else f" {name} ", style
+        if cell in scene.changed:
+            return f"[{name}]", style
+        return f"({name})" if cell in (scene.move or ()) else f" {name} ", style
 
     heading = [("   " + "".join(f" {column} " for column in COLUMNS), "dim")]
     return [heading, *([(f"{row:>2} ", "dim"), *(span((row, column)) for column in COLUMNS)] for row in ROWS)]
@@ -85,9 +88,11 @@ def _square(cell: Cell, side: int, **look: object) -> str:
     return element("rect", x=x - side / 2, y=y - side / 2, width=side, height=side, **look)
 
 
-def _arrow(move: Move) -> list[str]:
-    (x1, y1), (x2, y2) = map(_centre, move)
+def _arrow(move: Move, legal: bool) -> list[str]:
+    (x1, y1), (x2, y2) = (_centre(_in_sight(cell)) for cell in move)
     length = hypot(x2 - x1, y2 - y1)
+    if length == 0:
+        return []
     dx, dy = (x2 - x1) / length, (y2 - y1) / length
 
     def short_of_end(back: float, aside: float = 0) -> tuple[float, float]:
@@ -95,4 +100,12 @@ def _arrow(move: Move) -> list[str]:
 
     shaft = points([short_of_end(length - 9), short_of_end(16)])
     head = points([short_of_end(10), short_of_end(19, 5), short_of_end(19, -5)])
-    return [element("polyline", points=shaft, stroke=INK, stroke_width=2), element("polygon", points=head, fill=INK)]
+    colour, dashes = (INK, "none") if legal else (VERMILION, "5 3")
+    line = element("polyline", points=shaft, stroke=colour, stroke_width=2, stroke_dasharray=dashes)
+    return [line, element("polygon", points=head, fill=colour)]
+
+
+def _in_sight(cell: Cell) -> tuple[float, float]:
+    """A cell off the board is drawn just beyond the edge."""
+    row, column = cell
+    return min(max(row, 0.2), len(ROWS) + 0.8), min(max(column, 0.2), len(COLUMNS) + 0.8)
