@@ -19,10 +19,11 @@ if TYPE_CHECKING:
     from .encoders.harness.explain.explanation import Explanation
     from .encoders.harness.running.result import Result
     from .encoders.harness.solving import solve
+    from .encoders.harness.standalone import connect, save
     from .encoders.solvers.formula import Assignment, Formula
     from .encoders.solvers.integer_formula import IntegerFormula
     from .models.drawing import show
-    from .models.errors import GaveUp, Impossible, InputError, PuzzlesatError, SolverFailed
+    from .models.errors import GaveUp, Impossible, InputError, PuzzlesatError, SolverFailed, WrongAnswer
     from .models.generating import generate
     from .models.judging import Verdict, check
     from .models.tris.rules import Tiling
@@ -48,14 +49,17 @@ __all__ = [
     "SolverFailed",
     "Tiling",
     "Verdict",
+    "WrongAnswer",
     "__version__",
     "catalog",
     "check",
     "compare",
+    "connect",
     "decode",
     "explain",
     "export",
     "generate",
+    "save",
     "show",
     "solve",
 ]
@@ -73,8 +77,9 @@ _HOMES = {
     ".encoders.solvers.formula": ("Assignment", "Formula"),
     ".encoders.solvers.integer_formula": ("IntegerFormula",),
     ".encoders.harness.solving": ("solve",),
+    ".encoders.harness.standalone": ("connect", "save"),
     ".models.drawing": ("show",),
-    ".models.errors": ("GaveUp", "Impossible", "InputError", "PuzzlesatError", "SolverFailed"),
+    ".models.errors": ("GaveUp", "Impossible", "InputError", "PuzzlesatError", "SolverFailed", "WrongAnswer"),
     ".models.generating": ("generate",),
     ".models.judging": ("Verdict", "check"),
     ".models.tris.rules": ("Tiling",),

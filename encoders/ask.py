@@ -1,10 +1,13 @@
 """All that an encoding sees of the outside: it builds formulas, and asks."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from ..models.errors import GaveUp
 from .solvers.formula import Assignment, Formula
 from .solvers.question import Oracle, Outcome, Question
+
+Pin = Callable[[Any], Iterable[int]]  # the literals that hold for an answer
 
 
 class OutOfBudget(GaveUp):
@@ -44,39 +47,48 @@ class Ask:
         tripwires: Mapping[int, int] = {},
         solver: str | None = None,
         relaxes: str = "",
+        pin: Pin | None = None,
     ) -> Assignment | None:
         """An assignment that satisfies the formula and the assumed literals, or None if there is none.
 
         `about` names the question for people, and `relaxes` a rule of the puzzle that the formula lacks. Give
         `bound` only if None would prove that no answer has that size or less. With a `budget` of conflicts, this
-        may raise OutOfBudget. `solver` suits this question, and the rest are Hints.
+        may raise OutOfBudget. `solver` suits this question, `pin` is for `explain`, and the rest are Hints.
         """
-        if not isinstance(formula, Formula):
-            from .solvers.checks import refusal
-
-            raise refusal(f"ask takes a Formula first, not the {type(formula).__name__} given")
-        about = str(about or ("the formula" if bound is None else f"bound {bound}"))
-        read = formula._read
-        question = Question(
-            formula,
-            assume=read.literals(() if assume is None else assume),
-            about=about,
-            bound=None if bound is None else read.number(bound, "the bound"),
-            budget=None if budget is None else read.size(budget, "the budget"),
-            hints=read.hints(branch_on, cubes, tripwires),
-            solver=solver,
-            relaxes=relaxes,
+        question = _question(
+            formula, assume, about or ("the formula" if bound is None else f"bound {bound}"), solver, pin
         )
-        reply = self._oracle(question)
-        if reply.verdict is Outcome.UNKNOWN:
-            if budget is None:
-                raise GaveUp(f"the solver stopped at a limit of its own, without deciding {about}")
-            undecided = OutOfBudget(f"{about} was not decided in {budget:,} conflicts")
-            undecided.bound = reply.least
-            raise undecided
-        if reply.verdict is Outcome.UNSAT and question.bound is not None:
-            self.rule_out(question.bound)
-        return reply.assignment and read.assignment(reply.assignment)
+        read = formula._read
+        assignment = self._decide(
+            question._replace(
+                bound=None if bound is None else read.number(bound, "the bound"),
+                budget=None if budget is None else read.size(budget, "the budget"),
+                hints=read.hints(branch_on, cubes, tripwires),
+                relaxes=relaxes,
+            )
+        )
+        return assignment and read.assignment(assignment)
+
+    def solutions(
+        self,
+        formula: Formula,
+        over: Iterable[int] | None = None,
+        *,
+        assume: Sequence[int] = (),
+        about: str = "",
+        solver: str | None = None,
+        pin: Pin | None = None,
+    ) -> Iterator[Assignment]:
+        """Each assignment that differs on the variables `over`, or on any. With an objective, ever better ones.
+
+        Its end is a proof that there is no other, or none better. If the solver stops undecided, it raises GaveUp.
+        """
+        from .solvers.solutions import solutions
+
+        question, read = _question(formula, assume, about or "the formula", solver, pin), formula._read
+        variables = range(1, formula.variables + 1) if over is None else map(abs, read.addends(over))
+        found = solutions(question, list(dict.fromkeys(variables)), self._decide)
+        return (read.assignment(assignment) for assignment in found)
 
     def rule_out(self, size: int) -> None:
         """Records that no answer has this size or less, where that follows from several questions."""
@@ -94,3 +106,27 @@ class Ask:
         If the run has a worker to spare, that plays all the rounds meanwhile, and the result is empty.
         """
         return search(self)
+
+    def _decide(self, question: Question) -> Assignment | None:
+        reply = self._oracle(question)
+        if reply.verdict is Outcome.UNKNOWN:
+            if question.budget is None:
+                raise GaveUp(f"the solver stopped at a limit of its own, without deciding {question.about}")
+            undecided = OutOfBudget(f"{question.about} was not decided in {question.budget:,} conflicts")
+            undecided.bound = reply.least
+            raise undecided
+        if reply.verdict is Outcome.UNSAT and question.bound is not None:
+            self.rule_out(question.bound)
+        return reply.assignment
+
+
+def _question(formula: Formula, assume: Sequence[int], about: str, solver: str | None, pin: Pin | None) -> Question:
+    if not isinstance(formula, Formula) or not (pin is None or callable(pin)):
+        from .solvers.checks import refusal
+
+        if isinstance(formula, Formula):
+            raise refusal(f"pin is a function from an answer to literals, not the {type(pin).__name__} given")
+        raise refusal(f"ask takes a Formula first, not the {type(formula).__name__} given")
+    read = formula._read
+    pinned = None if pin is None else lambda answer: read.literals(pin(answer))
+    return Question(formula, read.literals(() if assume is None else assume), str(about), solver=solver, pin=pinned)

@@ -12,6 +12,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from queue import Empty, SimpleQueue
 from typing import IO, Any, Generic, NoReturn, Self, TypeVar
 
 from ...models.io.streams import Unfailing
@@ -135,9 +136,14 @@ def program(words: Sequence[str], input: str, output: str, errors: str) -> Itera
         process.wait()
 
 
-def _arrivals(processes: Sequence[Process[Message]]) -> Iterator[Message]:
-    from queue import Empty, SimpleQueue
+def next_in(mailbox: SimpleQueue[Message]) -> Message:
+    """A wait that Ctrl-C can end."""
+    while True:
+        with suppress(Empty):
+            return mailbox.get(timeout=TICK)
 
+
+def _arrivals(processes: Sequence[Process[Message]]) -> Iterator[Message]:
     def listen(process: Process[Message]) -> None:
         for message in process._received():
             mailbox.put([message])
@@ -147,11 +153,10 @@ def _arrivals(processes: Sequence[Process[Message]]) -> Iterator[Message]:
     for process in processes:
         threading.Thread(target=listen, args=[process], daemon=True).start()
     while running:
-        with suppress(Empty):
-            if arrived := mailbox.get(timeout=TICK):
-                yield arrived[0]
-            else:
-                running -= 1
+        if arrived := next_in(mailbox):
+            yield arrived[0]
+        else:
+            running -= 1
 
 
 def _exit_code_of(pid: int) -> int:

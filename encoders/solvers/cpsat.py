@@ -5,29 +5,63 @@ alone takes more time and memory than the Tris judge allows. No other file touch
 """
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
+from contextlib import closing
 from math import ceil
-from threading import Thread
+from queue import SimpleQueue
+from threading import Event, Semaphore, Thread
 from typing import Any
 
 from ortools.sat.python import cp_model_helper as helper
 
 from ...models.errors import InputError, SolverFailed, quoted, unknown_name
+from ..processes import next_in
 from .backend import Backend
 from .formats.proto import model_text
-from .question import Outcome, Question, Reply
+from .question import Enumeration, Outcome, Question, Reply
 from .variables import Assignment
 
-_TICK = 0.1  # seconds; Windows cannot interrupt a longer wait
+_MOST_REPEATS = 100  # solutions in a row that differ only in variables that nobody asked about
 # Under this many variables, simplifying a model takes longer than solving it.
 _SMALL = 400
 _WITHOUT_SIMPLIFYING = {"cp_model_presolve": "false", "cp_model_probing_level": 0, "symmetry_level": 0}
 
 
 class CpSat(Backend):
+    def __call__(self, question: Question) -> Reply:
+        enumeration = question.enumeration
+        # A user's parameters could make one search skip solutions. A lone first one comes sooner with presolve.
+        if enumeration and question.budget is None and not self.setup.parameters:
+            if enumeration.search is None and (enumeration.objective or enumeration.found):
+                enumeration.search = self._in_one_search(question.in_kinds(self.declared.takes), enumeration)
+            if enumeration.search and (reply := next(enumeration.search, None)):
+                return reply
+        return super().__call__(question)
+
     def solve(self, question: Question) -> Reply:
         own = {name.partition(".")[2]: value for name, value in self.setup.parameters.items()}
-        response = _solve(model_text(question), self._tuned(question, own) | own)
+        (response,) = _responses(model_text(question), self._tuned(question, own) | own)
+        return self._reply(question, response)
+
+    def _in_one_search(self, question: Question, enumeration: Enumeration) -> Generator[Reply, None, None]:
+        """The replies to this question and to the enumeration's later ones. It ends early if that is not quicker."""
+        formula = question.formula.snapshot()
+        formula.objective = dict(enumeration.objective)
+        question = question._replace(formula=formula)
+        listing = {} if formula.objective else {"enumerate_all_solutions": "true", "num_workers": 1}
+        conflicts = repeats = 0
+        with closing(_responses(model_text(question), self._tuned(question, {}) | listing, each=True)) as responses:
+            for response in responses:
+                assignment = Assignment(list(response.solution))
+                if response.solution and enumeration.is_new(assignment):
+                    yield Reply(Outcome.SAT, assignment, max(0, response.num_conflicts - conflicts))
+                    conflicts, repeats = response.num_conflicts, 0
+                elif (repeats := repeats + 1) > _MOST_REPEATS:
+                    return
+        if formula.variables and self._reply(question, response).verdict is not Outcome.UNKNOWN:
+            yield Reply(Outcome.UNSAT, None, max(0, response.num_conflicts - conflicts))
+
+    def _reply(self, question: Question, response: Any) -> Reply:
         conflicts = response.num_conflicts
         match response.status:
             # A gap limit among the user's parameters makes CP-SAT call a near miss optimal.
@@ -77,12 +111,13 @@ class CpSat(Backend):
             if field.enum_type:
                 wanted = ", ".join(field.enum_type.values_by_name)
             raise InputError(f"cpsat.{name} cannot be {quoted(value)}. The choices: {wanted}") from None
-        response = _solve("", {name: value} | {"catch_sigint_signal": "false", "log_search_progress": "false"})
+        (response,) = _responses("", {name: value} | {"catch_sigint_signal": "false", "log_search_progress": "false"})
         if response.status == helper.CpSolverStatus.MODEL_INVALID:
             raise InputError(f"cpsat.{name} cannot be {quoted(value)}: {response.solution_info}")
 
 
-def _solve(model_source: str, settings: Mapping[str, object]) -> Any:
+def _responses(model_source: str, settings: Mapping[str, object], each: bool = False) -> Generator[Any, None, None]:
+    """The one that ends the search, after that of `each` solution if asked. The search waits for the reader."""
     model, parameters, solver = helper.CpModelProto(), helper.SatParameters(), helper.SolveWrapper()
     listed = " ".join(f"{name}: {value}" for name, value in settings.items())
     if not (model.parse_text_format(model_source) and parameters.parse_text_format(listed)):
@@ -91,17 +126,38 @@ def _solve(model_source: str, settings: Mapping[str, object]) -> Any:
         parameters.log_to_stdout = False
         solver.add_log_callback(lambda line: print(line, file=sys.stderr))
     solver.set_parameters(parameters)
-    responses = []
-    search = Thread(target=lambda: responses.append(solver.solve(model)))  # type: ignore[no-untyped-call]
+    mailbox, turn, abandoned = SimpleQueue[Any](), Semaphore(0), Event()
+
+    class Listener(helper.SolutionCallback):
+        def OnSolutionCallback(self) -> None:  # noqa: N802
+            mailbox.put(self.Response())  # type: ignore[no-untyped-call]
+            if not abandoned.is_set():
+                turn.acquire()
+
+    def search() -> None:
+        try:
+            mailbox.put(solver.solve(model))  # type: ignore[no-untyped-call]
+        except MemoryError as error:
+            mailbox.put(error)
+        finally:
+            mailbox.put(None)
+
+    if each:
+        solver.add_solution_callback(listener := Listener())  # noqa: F841  (the solver does not keep it alive)
+    thread = Thread(target=search, daemon=True)  # so that this one still hears Ctrl-C
     try:
-        search.start()  # in a thread, so that this one still hears Ctrl-C
-        while search.is_alive():
-            search.join(_TICK)
+        thread.start()
+        while (response := next_in(mailbox)) is not None:
+            if isinstance(response, MemoryError):
+                raise response
+            yield response
+            turn.release()
     finally:
-        solver.stop_search()
-    if not responses:
-        raise MemoryError
-    return responses[0]
+        if not sys.is_finalizing():  # when a thread may no longer wake
+            solver.stop_search()
+            abandoned.set()
+            turn.release()
+            thread.join()
 
 
 def _least(question: Question, response: Any) -> int | None:

@@ -1,14 +1,39 @@
 """What is put to a solver, and what comes back."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .constraints import Constraint, Kinds
 from .formula import Formula, Statement, grouped, restated
 from .hints import Hints
 from .rules import Rule
 from .variables import Assignment
+
+
+class Enumeration:
+    """What the questions of one `ask.solutions` share, so that a solver may answer them all from one search."""
+
+    def __init__(self, over: Sequence[int], objective: Mapping[int, int], found: list[tuple[int, ...]]) -> None:
+        self.over, self.objective = over, objective  # with an objective, `over` is its variables
+        self.found = dict.fromkeys(found)  # the values of `over` in each solution so far
+        self.search: Generator[Reply, None, None] | None = None  # a back end's
+
+    def values(self, assignment: Assignment) -> tuple[int, ...]:
+        return tuple(map(assignment.value, self.over))
+
+    def cost(self, values: Sequence[int]) -> int:
+        return sum(factor * value for factor, value in zip(self.objective.values(), values, strict=True))
+
+    def is_new(self, assignment: Assignment) -> bool:
+        values = self.values(assignment)
+        if self.objective and self.found:
+            return self.cost(values) < self.cost(next(reversed(self.found)))
+        return values not in self.found
+
+    def close(self) -> None:
+        if self.search:
+            self.search.close()
 
 
 class Question(NamedTuple):
@@ -21,9 +46,11 @@ class Question(NamedTuple):
     budget: int | None = None  # conflicts, after which it may be left undecided
     hints: Hints = Hints()
     solver: str | None = None  # the one that suits it
+    enumeration: Enumeration | None = None  # that it is a part of
     # For people:
     relaxes: str = ""  # a rule of the puzzle that the formula lacks so far
     without: Collection[Rule] = frozenset()  # the rules that the user left out
+    pin: Callable[[Any], Sequence[int]] | None = None  # the literals that hold for an answer
 
     def statements(self) -> Iterator[Statement]:
         return self.formula.statements(without=self.without)
@@ -38,7 +65,7 @@ class Question(NamedTuple):
     def frozen(self) -> Callable[[], "Question"]:
         """Gives the question as it is now, however its formula grows."""
         formula = self.formula.frozen()
-        return lambda: self._replace(formula=formula())
+        return lambda: self._replace(formula=formula(), enumeration=None)
 
 
 class Outcome(StrEnum):

@@ -23,7 +23,7 @@ class Meter:
         self._since = self._reported = 0.0
 
     def __call__(self, question: Question) -> Reply:
-        backend = self._backend(self._solver if self._is_chosen else question.solver or self._solver)
+        backend = self.backend(self._solver if self._is_chosen else question.solver or self._solver)
         variables, constraints = backend.prepare(question)
         self._figures = self._figures._replace(
             question=question.about,
@@ -47,7 +47,7 @@ class Meter:
             self._reported = now
             self._send(self._figures)
 
-    def _backend(self, name: str) -> Backend:
+    def backend(self, name: str) -> Backend:
         if name not in self.backends:
             self.switch(None)
             self.backends[name] = solvers.connect(name, **self._setup._asdict())

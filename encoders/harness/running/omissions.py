@@ -1,9 +1,10 @@
-"""The setting `without`: which rules it means, as the formulas bring them to light."""
+"""What the user leaves out of each question: hints, and the rules of `without`, as formulas bring those to light."""
 
 from collections.abc import Collection
 
 from ....models.errors import SolverFailed, UnknownRule, quoted
 from ...solvers.formula import Mark
+from ...solvers.hints import Hints
 from ...solvers.question import Question
 from ...solvers.rules import UNNAMED_RULE, Rule
 from .events import Send, Unmatched
@@ -13,8 +14,8 @@ _IDS_LISTED = 20
 
 
 class Omissions:
-    def __init__(self, wanted: Collection[str], send: Send = lambda _: None) -> None:
-        self._wanted, self._send = wanted, send
+    def __init__(self, wanted: Collection[str], keeps_hints: bool = True, send: Send = lambda _: None) -> None:
+        self._wanted, self._keeps_hints, self._send = wanted, keeps_hints, send
         self.complaint = ""  # as long as one of those wanted has met no rule
         self._seen: dict[Rule, None] = {}
         self._without: frozenset[Rule] = frozenset()
@@ -23,6 +24,10 @@ class Omissions:
         self._match()
 
     def applied(self, question: Question) -> Question:
+        if not self._keeps_hints:
+            question = question._replace(hints=Hints())
+        if not self._wanted:
+            return question
         if new := [rule for rule in question.formula.rules.values() if rule not in self._seen]:
             self._seen |= dict.fromkeys(new)
             self._match()

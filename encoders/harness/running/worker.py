@@ -14,7 +14,6 @@ from ...ask import Ask
 from ...processes import Process, can_fork, systems
 from ...solvers import arguments
 from ...solvers.backend import Setup
-from ...solvers.hints import Hints
 from ...solvers.methods import Methods
 from ...solvers.question import Outcome, Question, Reply
 from ..encoding import Loaded, loaded, package
@@ -57,7 +56,7 @@ class _Worker:
         self._observer.run = Run(job, solver, settings.methods, notify, send)
         self._setup = Setup(job.seed, settings.methods, settings.solver_parameters, job.workers, scratch, notify)
         self._meter = Meter(solver, job.solver is not None, self._setup, send)
-        self._omissions = Omissions(settings.without, send)
+        self._omissions = Omissions(settings.without, settings.hints, send)
         self._incumbent, self._started, self._least_size = Incumbent(job, send), perf_counter(), 0
         self._ask = Ask(self._consult, job.bound, self._record_bound, bool(solvers.find(solver).takes))
         can_share = not (self._is_watched or job.in_process) and (can_fork() or not job.encoding.is_users)
@@ -110,7 +109,7 @@ class _Worker:
             raise StopRun("no answer is within the bound; a larger --bound is needed")
         if job.in_process and job.time_limit and perf_counter() - self._started > job.time_limit:
             raise StopRun(f"the time limit of {job.time_limit:g} s was passed")
-        question = _as_set(question, self._settings, self._omissions)
+        question = self._omissions.applied(question)
         if question.bound is not None and question.bound < self._least_size and not self._is_watched:
             return Reply(Outcome.UNSAT)  # counting has settled it
         return self._observer(question, self._meter)
@@ -145,19 +144,13 @@ class _Worker:
                 notify(f"the {solver} settings had no effect, since {solver} did not run. Try --solver {solver}")
 
 
-def _as_set(question: Question, settings: Settings, omissions: Omissions) -> Question:
-    """Less the rules and the hints that the user wants left out."""
-    if settings.without:
-        question = omissions.applied(question)
-    return question if settings.hints else question._replace(hints=Hints())
-
-
 def _search_beside(
     search: Search, job: Job, solver: str, settings: Settings, setup: Setup, known: int, send: Callable[[int], None]
 ) -> None:
-    meter, omissions = Meter(solver, job.solver is not None, setup, lambda _: None), Omissions(settings.without)
+    meter = Meter(solver, job.solver is not None, setup, lambda _: None)
+    omissions = Omissions(settings.without, settings.hints)
     takes_integers = bool(solvers.find(solver).takes)
-    ask = Ask(lambda question: meter(_as_set(question, settings, omissions)), job.bound, send, takes_integers)
+    ask = Ask(lambda question: meter(omissions.applied(question)), job.bound, send, takes_integers)
     ask.lower_bound = known
     with arguments.reading(job.encoding.is_users, ignore):
         for _ in search(ask):

@@ -1,0 +1,76 @@
+"""A formula with no puzzle, solved or written in the caller's own process."""
+
+import os
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from ...models.errors import InputError, require_type
+from ...models.io import files
+from ...models.io.reading import Notify, ignore
+from .. import solvers
+from ..ask import Ask
+from ..solvers.backend import Setup
+from ..solvers.formats.document import Document, Style
+from ..solvers.formula import Formula
+from ..solvers.question import Question
+from .encoding import Loaded
+from .running.job import LARGEST_SEED, MOST_WORKERS, in_range
+from .running.meter import Meter
+from .running.omissions import Omissions
+from .settings import Settings, as_texts, resolved
+
+
+def connect(
+    solver: str | None = None,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    workers: int = 1,
+    notify: Notify = ignore,
+) -> Ask:
+    """An `ask` that puts its questions to this solver. Only Ctrl-C stops one."""
+    require_type(solver, "the solver", "a name, such as 'cadical195'", str, type(None))
+    name, chosen = solver or solvers.DEFAULT_SOLVER, _settings(settings)
+    seed = in_range(seed, "the seed", 0, LARGEST_SEED)
+    workers = in_range(workers, "the number of workers", 1, MOST_WORKERS)
+    setup = Setup(seed, chosen.methods, chosen.solver_parameters, workers, notify=cache(notify))
+    meter = Meter(name, solver is not None, setup, lambda _: None)
+    takes_integers = bool(meter.backend(name).declared.takes)
+    return Ask(lambda question: meter(_as_set(question, chosen)), takes_integers=takes_integers)
+
+
+def save(
+    formula: Formula,
+    path: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    binary: bool = False,
+    full: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    notify: Notify = ignore,
+) -> None:
+    """Writes a formula, whole or not at all. Unless a format is named, the suffix tells which."""
+    require_type(formula, "the formula", "a Formula", Formula)
+    require_type(path, "the path", "a file's name", str, os.PathLike)
+    name, chosen = os.fspath(path), _settings(settings)
+    style = Style(format, binary, full).for_suffix(files.suffix(name)).validated()
+    files.require_writable(name)
+    question = _as_set(Question(formula.snapshot(), about="the formula"), chosen)
+    document = Document(question, style, chosen.methods, "a formula from puzzlesat")
+    for caveat in document.caveats():
+        notify(caveat)
+    files.write(name, document.content())
+
+
+def _settings(given: Mapping[str, Any] | None) -> Settings:
+    no_encoding = Loaded(lambda: None, solvers.DEFAULT_SOLVER, {})
+    return resolved(as_texts(given), no_encoding)
+
+
+def _as_set(question: Question, settings: Settings) -> Question:
+    omissions = Omissions(settings.without, settings.hints)
+    question = omissions.applied(question)
+    if omissions.complaint:
+        raise InputError(omissions.complaint)
+    return question

@@ -1,0 +1,62 @@
+"""One solution after another, each by a question that rules out those before it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+
+from .arguments import reading
+from .backend import ignore
+from .formula import Formula
+from .question import Enumeration, Question
+from .rules import RuleKind
+from .variables import Assignment
+
+
+def solutions(
+    question: Question, over: Sequence[int], decide: Callable[[Question], Assignment | None]
+) -> Iterator[Assignment]:
+    """The clauses and cuts go into a copy of the formula, which is made afresh if the formula grows meanwhile."""
+    formula, objective = question.formula, question.formula.objective
+    found: list[tuple[int, ...]] = []
+    while True:
+        mark, enumeration = formula.mark, Enumeration([*objective] or over, objective, found)
+        with reading(False, ignore):
+            copy = formula.snapshot()
+        copy.objective, copy.offset = {}, 0
+        for values in found:
+            _rule_out(values, enumeration, copy)
+        with closing(enumeration):
+            while formula.mark == mark:
+                about = f"{question.about}, solution {len(found) + 1:,}"
+                assignment = decide(question._replace(formula=copy, about=about, enumeration=enumeration))
+                if assignment is None:
+                    return
+                values = enumeration.values(assignment)
+                assignment.optimal = not objective
+                yield assignment
+                # One that the encoding answers with a new constraint was no answer, so it sets no standard.
+                if formula.mark == mark or not objective:
+                    found.append(values)
+                    enumeration.found[values] = None
+                    _rule_out(values, enumeration, copy)
+
+
+def _rule_out(values: Sequence[int], enumeration: Enumeration, formula: Formula) -> None:
+    if enumeration.objective:
+        with formula.rule("each solution is better than the last", id="objective-cuts", kind=RuleKind.SYMMETRY):
+            terms = [(factor, variable) for variable, factor in enumeration.objective.items()]
+            formula.linear(terms, high=enumeration.cost(values) - 1)
+    else:
+        with formula.rule("no solution is found twice", id="blocking-clauses", kind=RuleKind.SYMMETRY):
+            pairs = zip(enumeration.over, values, strict=True)
+            formula.clause(*(-_has_value(formula, variable, value) for variable, value in pairs))
+
+
+def _has_value(formula: Formula, variable: int, value: int) -> int:
+    if variable not in formula.domains:
+        return variable if value else -variable
+    differs, is_lower = formula.booleans("differs", ["at all", "downwards"], at=formula.variables).values()
+    is_higher = formula.boolean("higher", at=formula.variables)
+    formula.linear([(1, variable)], high=value - 1, when=is_lower)
+    formula.linear([(1, variable)], low=value + 1, when=is_higher)
+    formula.clause(-differs, is_lower, is_higher)
+    return -differs
