@@ -8,14 +8,15 @@ import os
 import signal
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
-from .models import PUZZLES, load
+from .models import PUZZLES, find
 from .models.errors import GaveUp, InputError, Mistake, PuzzlesatError, quoted, unknown_name
 from .models.io import files, streams
-from .models.io.reading import INSTANCE_LIMIT
 from .models.release import VERSION
 
 STDOUT = STDIN = files.STANDARD_STREAM
@@ -30,6 +31,11 @@ def read(path: str, limit: int) -> bytes:
     if path == STDIN and sys.stdin and sys.stdin.isatty():
         note("waiting for input: type or paste it, then press Ctrl-D on a new line")
     return files.read(path, limit)
+
+
+def read_instance(path: str, puzzle: str) -> bytes:
+    """A misspelt puzzle is reported before any waiting for input."""
+    return read(path, find(puzzle).outline.instance_limit)
 
 
 def picked(options: Namespace, *names: str) -> dict[str, Any]:
@@ -75,7 +81,7 @@ def solve(options: Namespace) -> int:
     from .encoders.harness.running.result import Reason, Result
     from .encoders.harness.solving import solve
 
-    chosen = run_options(options, "optimal", "all_plans", "in_process")
+    chosen = run_options(options, "optimal", "all_plans", "all_answers", "in_process")
 
     def printed(result: Result) -> str:
         return to_json(result._asdict()) if options.json else result.output or ""
@@ -85,7 +91,12 @@ def solve(options: Namespace) -> int:
 
         def one_of_many(instance: files.Source, **hooks: Any) -> Output:
             proof = options.proof and os.path.join(options.proof, files.stem(instance.path))
-            result = solve(options.puzzle, instance, proof=proof, **chosen | hooks)
+            try:
+                result = solve(options.puzzle, instance, proof=proof, **chosen | hooks)
+            except GaveUp as error:
+                raise (
+                    KeyboardInterrupt if error.result and error.result.reason is Reason.INTERRUPTED else error
+                ) from None
             return Output(".json" if options.json else ".out", printed(result), result.reason is Reason.INTERRUPTED)
 
         return for_each(options.puzzle, options.input, options.output, one_of_many, note, **chosen)
@@ -93,7 +104,9 @@ def solve(options: Namespace) -> int:
         with feedback(options.in_process) as hooks:
             result = solve(options.puzzle, files.Source(options.input), proof=options.proof, **chosen | hooks)
     except PuzzlesatError as error:
-        if options.json and error.result and options.output == STDOUT and not isinstance(error, InputError):
+        if error.result and error.result.answers:  # a list that was cut short, which must not replace a whole one
+            files.write(STDOUT if os.path.isfile(options.output) else options.output, printed(error.result))
+        elif options.json and error.result and options.output == STDOUT and not isinstance(error, InputError):
             files.write(STDOUT, printed(error.result))
         raise
     files.write(options.output, printed(result))
@@ -117,7 +130,7 @@ def check(options: Namespace) -> int:
 
     match options.modes, options.files, options.appes:
         case [], [test, output], False:
-            instance, answer = read(test, INSTANCE_LIMIT), read(output, judging.ANSWER_LIMIT)
+            instance, answer = read_instance(test, options.puzzle), read(output, judging.ANSWER_LIMIT)
             verdict = judging.check(options.puzzle, instance, answer, notify=note)
             files.write(STDOUT, f"{verdict}\n")
             return 0 if verdict else REJECTED
@@ -128,7 +141,7 @@ def check(options: Namespace) -> int:
         case ["--cms"], [test, jury, output], False:
             return contests.cms(options.puzzle, test, jury, output)
         case ["--input"], [test], False:
-            inputs.validate(options.puzzle, read(test, INSTANCE_LIMIT))
+            inputs.validate(options.puzzle, read_instance(test, options.puzzle))
             return 0
         case [flag], _, _:
             raise InputError(f"expected {CHECK_FORMS[flag]} after the puzzle; see puzzlesat check --help")
@@ -144,7 +157,7 @@ def without_judges_flags(words: Sequence[str]) -> Sequence[str]:
 def list_(options: Namespace) -> None:
     from .encoders.harness.catalog import catalog, catalog_text
 
-    files.write(STDOUT, to_json(catalog()) if options.json else catalog_text())
+    files.write(STDOUT, to_json(catalog(options.puzzle)) if options.json else catalog_text(options.puzzle))
 
 
 def export(options: Namespace) -> int:
@@ -177,7 +190,7 @@ def decode(options: Namespace) -> None:
 
     formula, result = read(options.formula, FORMULA_LIMIT), read(options.result, RESULT_LIMIT)
     with feedback() as hooks:
-        answer = decode(formula, result, **picked(options, "encoding", "time_limit"), **hooks)
+        answer = decode(formula, result, **picked(options, "puzzle", "encoding", "time_limit"), **hooks)
     files.write(options.output, answer.output or "")
 
 
@@ -221,8 +234,11 @@ def present(options: Namespace, call: Callable[[], Any]) -> int:
 def generate(options: Namespace) -> None:
     from .models import generating
 
-    names = [name for puzzle in PUZZLES for name in generating.options_of(puzzle)]
-    given = {name: value for name, value in picked(options, *names).items() if value is not None}
+    given = {
+        name.removeprefix(FOR_GENERATOR): value
+        for name, value in vars(options).items()
+        if name.startswith(FOR_GENERATOR)
+    }
     if options.count is None:
         files.require_writable(options.target)
         files.write(options.target, generating.generate(options.puzzle, seed=options.seed, **given))
@@ -236,10 +252,12 @@ def show(options: Namespace) -> None:
     from .models.drawing import show
     from .models.judging import ANSWER_LIMIT
 
-    load(options.puzzle)  # a misspelt puzzle is reported before any waiting for input
     suffix = files.suffix(options.output)
     format = options.format or {"": "text", ".txt": "text", ".htm": "html"}.get(suffix, suffix[1:])
-    instance, answer = read(options.input, INSTANCE_LIMIT), options.answer and read(options.answer, ANSWER_LIMIT)
+    instance, answer = (
+        read_instance(options.input, options.puzzle),
+        options.answer and read(options.answer, ANSWER_LIMIT),
+    )
     looks = {"format": format, "terminal": options.output == STDOUT, **picked(options, "numbers", "step")}
     files.write(options.output, show(options.puzzle, instance, answer, **looks, notify=note))
 
@@ -274,19 +292,36 @@ def format_argument() -> Argument:
     return argument("--format", f"{', '.join(FORMATS)} (default: by suffix, else by formula)")
 
 
-def generator_arguments() -> Iterator[Argument]:
+def generator_arguments(words: Sequence[str]) -> Iterator[Argument]:
+    """Those of the user's puzzle, if the words name one, or else those of all the built-in ones."""
+    from .encoders.harness.settings import Parameter
     from .models.generating import options_of
 
-    for puzzle in PUZZLES:
+    own = [word for before, word in pairwise(["", *words]) if word.endswith(".py") and not before.startswith("-")]
+    for puzzle in own[:1] or PUZZLES:
         for name, (help, default, choices, unless) in options_of(puzzle).items():
-            is_number = isinstance(choices, range)
-            listed = "" if is_number else f": {', '.join(map(str, choices))}"
+            if name in ("seed", "count", "output", "help"):
+                raise InputError(f"--{name} is an option of generate itself; rename that parameter in {puzzle}")
+            listed = f": {', '.join(choices)}" if isinstance(choices, tuple) else ""
             exception = f", or random with --{unless}" if unless else ""
             usual = "" if default is None else f" (default: {default}{exception})"
-            yield argument(f"--{name}", f"{puzzle}: {help}{listed}{usual}", type=int if is_number else str)
+            yield argument(
+                " ".join(dict.fromkeys([f"--{name.replace('_', '-')}", f"--{name}"])),
+                (f"{help}{listed}{usual}" if own else f"{puzzle}: {help}{listed}{usual}").replace("%", "%%"),
+                type=partial(Parameter(default, None).parsed, f"--{name}")
+                if own
+                else int
+                if isinstance(choices, range)
+                else str,
+                dest=FOR_GENERATOR + name,
+                metavar=name.upper(),
+                default=SUPPRESS,
+                **({"nargs": "?", "const": True} if isinstance(default, bool) else {}),
+            )
 
 
-PUZZLE = argument("puzzle", ", ".join(PUZZLES), metavar="PUZZLE")
+FOR_GENERATOR = "generator: "
+PUZZLE = argument("puzzle", f"{', '.join(PUZZLES)}, or your own FILE.py", metavar="PUZZLE")
 INPUT = argument("input", "the instance (default: standard input)", metavar="FILE", nargs="?", default=STDIN)
 OUTPUT = argument("-o --output", "write here, whole or not at all", metavar="FILE", default=STDOUT)
 ENCODING = argument("--encoding", "one from `puzzlesat list`, or your own file", metavar="NAME|FILE.py")
@@ -326,6 +361,7 @@ class Command(NamedTuple):
     summary: str
     examples: Sequence[str]
     arguments: Callable[[], Sequence[Argument]]
+    arguments_for: Callable[[Sequence[str]], Iterable[Argument]] = lambda words: ()  # those that depend on the puzzle
 
 
 COMMANDS = {
@@ -341,6 +377,7 @@ COMMANDS = {
         lambda: [
             *(PUZZLE, INPUTS, OUTPUTS, *RUN, IN_PROCESS),
             switch("--all-plans", "pyramid: print every shortest plan, one to a line"),
+            switch("--all-answers", "print every answer of an encoding that yields them, and count them"),
             OPTIMAL.but(help="look for the smallest answer; after 30 s, or on Ctrl-C, print the best so far"),
             argument("--proof", "write a CNF and a DRAT proof for each negative claim here", metavar="FOLDER"),
             JSON.but(help="print the answer and the run's figures as one object"),
@@ -371,7 +408,12 @@ COMMANDS = {
             argument("--group", "testlib: accepted and ignored", metavar="NAME"),
         ],
     ),
-    "list": Command(list_, "name the puzzles, encodings, solvers and settings", ["--json"], lambda: [JSON]),
+    "list": Command(
+        list_,
+        "name the puzzles, encodings, solvers and settings",
+        ["--json", "queens.py"],
+        lambda: [PUZZLE.but(nargs="?"), JSON],
+    ),
     "export": Command(
         export,
         "write down what the solver is asked",
@@ -393,6 +435,7 @@ COMMANDS = {
             argument("formula", "a DIMACS or WCNF file from `export`", metavar="FORMULA"),
             argument("result", "what the solver printed, or - for standard input", metavar="RESULT"),
             OUTPUT,
+            argument("--puzzle", "your own puzzle, if the formula came from one", metavar="FILE.py"),
             ENCODING.but(help="your own encoding, if the formula came from one", metavar="FILE.py"),
             TIME_LIMIT,
         ],
@@ -439,8 +482,8 @@ COMMANDS = {
             *(PUZZLE, SEED),
             OUTPUT.but(help="a file or, with --count, a folder", dest="target", metavar="PATH"),
             number("--count", "make this many, with seeds from --seed up"),
-            *generator_arguments(),
         ],
+        generator_arguments,
     ),
     "show": Command(
         show,
@@ -492,7 +535,7 @@ def parse(name: str, words: Sequence[str]) -> Namespace:
         formatter_class=lambda prog: RawDescriptionHelpFormatter(prog, width=100),
         allow_abbrev=False,  # or a later option could break a script's abbreviation
     )
-    for flags, settings in command.arguments():
+    for flags, settings in [*command.arguments(), *command.arguments_for(words)]:
         parser.add_argument(*flags, **settings)
     return parser.parse_intermixed_args(words)
 
@@ -510,7 +553,8 @@ def dispatch(words: Sequence[str]) -> int:
     options.is_batch = name in ("solve", "export") and options.input != STDIN and os.path.isdir(options.input)
     output = STDOUT if options.is_batch else getattr(options, "output", STDOUT)
     files.require_writable(output)
-    files.require_apart([output], map(vars(options).get, FILES_READ))
+    own_puzzle = None if getattr(options, "puzzle", None) in PUZZLES else getattr(options, "puzzle", None)
+    files.require_apart([output, getattr(options, "target", None)], [own_puzzle, *map(vars(options).get, FILES_READ)])
     return COMMANDS[name].action(options) or 0
 
 

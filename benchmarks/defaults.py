@@ -9,10 +9,10 @@ from tables import megabytes, seconds, table
 
 SEARCH = """
 import sys
-from puzzlesat.models import load
+from puzzlesat.models import outline
 from puzzlesat.models.pyramid.search import DEEPEST, distance
 from puzzlesat.models.io.reading import read_instance
-print(distance(read_instance(load("pyramid"), sys.stdin.read()), DEEPEST))
+print(distance(read_instance(outline("pyramid"), sys.stdin.read()), DEEPEST))
 """
 DEEPEST_FOR_PERIMETER = 11
 

@@ -1,23 +1,73 @@
 """What each puzzle is: its rules, formats, generator and picture. Nothing here imports a solver."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
-from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
+from .code import Portable, compiled, read_source
 from .errors import require_type, unknown_name
 from .puzzle import Puzzle
 
-PUZZLES = ("tris", "pyramid", "xiangqi")
+PUZZLES = ("tris", "pyramid", "xiangqi")  # each is a package here, with a PUZZLE, and a package of encodings
+
+PuzzleChoice = Any  # a name, a file, or an object with a puzzle's parts
 
 
-def package(name: str, part: str = "") -> ModuleType:
-    """A puzzle's package, or the module `part` of it."""
-    require_type(name, "the puzzle", f"one of the names {', '.join(PUZZLES)}", str)
-    if name not in PUZZLES:
-        raise unknown_name("puzzle", name, PUZZLES)
-    return import_module(f".{name}.{part}".removesuffix("."), __name__)
+class PuzzleSource(NamedTuple):
+    """A puzzle before any of its code has run. A user's travels as its text or its pickle."""
+
+    name: str
+    path: str = ""
+    text: bytes | None = None
+    parts: Portable | None = None
+
+    @property
+    def is_users(self) -> bool:
+        return self.name not in PUZZLES
+
+    @property
+    def outline(self) -> Puzzle[Any, Any]:
+        return outline(self.name)
 
 
-def load(name: str) -> Puzzle[Any, Any]:
-    puzzle: Puzzle[Any, Any] = package(name).PUZZLE
-    return puzzle
+def outline(name: str) -> Puzzle[Any, Any]:
+    """The whole of a built-in puzzle, and of any other what needs none of its code."""
+    return import_module(f".{name}", __name__).PUZZLE if name in PUZZLES else Puzzle(name)
+
+
+def find(choice: PuzzleChoice) -> PuzzleSource:
+    if isinstance(choice, PuzzleSource):
+        return choice
+    if not isinstance(choice, str | os.PathLike):
+        return _of_object(choice)
+    name = os.fsdecode(choice)
+    if name in PUZZLES:
+        return PuzzleSource(name)
+    if not name.lower().endswith(".py"):
+        raise unknown_name("puzzle", name, [*PUZZLES, "FILE.py"])
+    compiled(text := read_source(name), name)
+    return PuzzleSource(os.path.basename(name), name, text)
+
+
+@contextmanager
+def loaded(choice: PuzzleChoice) -> Iterator[Puzzle[Any, Any]]:
+    source = find(choice)
+    if not source.is_users:
+        yield source.outline
+        return
+    from . import own
+
+    with own.from_object(source.parts) if source.parts else own.from_file(source.path, source.text or b"") as puzzle:
+        yield puzzle
+
+
+def _of_object(parts: Any) -> PuzzleSource:
+    if not any(hasattr(parts, part) for part in ("read", "check", "solve")):
+        require_type(parts, "the puzzle", f"one of the names {', '.join(PUZZLES)}, a file, or an object with its parts")
+    file = getattr(parts, "__file__", None)
+    name = os.path.basename(file) if file else getattr(parts, "__name__", type(parts).__name__)
+    name = f"my-{name}" if name in PUZZLES else name
+    home = getattr(getattr(parts, "check", None), "__module__", None)
+    return PuzzleSource(name, parts=Portable(name, parts, home))

@@ -63,7 +63,7 @@ def read_source(path: str) -> bytes:
 
 def compiled(source: bytes, path: str) -> CodeType:
     try:
-        return compile(source, path, "exec", dont_inherit=True)
+        return compile(source, path, "exec", dont_inherit=True, optimize=0)  # a check may rely on asserts
     except SyntaxError as error:
         raise InputError(f"{path}, line {error.lineno or 1}: {error.msg}") from None
     except (MemoryError, RecursionError, ValueError) as error:
@@ -97,6 +97,7 @@ def module_for(path: str, name: str) -> Iterator[ModuleType]:
     finally:
         for searched in search_paths:
             del searched[max(place for place, entry in enumerate(searched) if entry == folder)]
+        sys.modules.pop(name, None)
         for new in set(sys.modules) - known:  # so that the next run in this process sees any edits
             if os.path.dirname(os.path.abspath(getattr(sys.modules[new], "__file__", None) or "/")) == folder:
                 del sys.modules[new]

@@ -22,6 +22,10 @@ class Mistake(InputError):
     """A user's encoding called a formula, or `ask`, with an argument that cannot mean what was meant."""
 
 
+class BadInstance(InputError):
+    """A user's puzzle could not read its instance."""
+
+
 class UnknownRule(InputError):
     """The setting `without` fits no rule, or several."""
 
@@ -40,6 +44,10 @@ class GaveUp(PuzzlesatError):
 
 class SolverFailed(PuzzlesatError):
     """A solver or an encoding crashed, or gave a wrong result."""
+
+
+class PuzzleFault(SolverFailed):
+    """A part of a user's puzzle crashed, or broke its contract."""
 
 
 class WrongAnswer(PuzzlesatError):

@@ -1,68 +1,68 @@
-"""Seeded instances. Each puzzle's `generator` module has OPTIONS and `generate(random, **options)`."""
+"""Seeded instances."""
 
 import os
+import re
 from random import Random
-from typing import NamedTuple
+from typing import Any
 
-from . import load, package
-from .errors import InputError, counted, require_type, unknown_name, whole_number
+from . import PuzzleChoice, loaded
+from .errors import InputError, counted, whole_number
 from .io import files
 from .io.reading import Notify, ignore
+from .puzzle import Generator, Option, Puzzle
 
 MOST_FILES = 1_000_000
 
 
-class Option(NamedTuple):
-    help: str
-    default: int | str | None
-    choices: range | tuple[str, ...]
-    unless: str | None = None  # an option that, if given, leaves this one to the seed instead of the default
-
-    def validated(self, name: str, value: int | str) -> int | str:
-        if isinstance(self.choices, range):
-            if (number := whole_number(value, name)) not in self.choices:
-                raise InputError(f"--{name} must be from {self.choices[0]} to {self.choices[-1]}, not {number}")
-            return number
-        require_type(value, name, f"one of {', '.join(self.choices)}", str)
-        if value not in self.choices:
-            raise unknown_name(name, str(value), self.choices)
-        return value
+def options_of(puzzle: PuzzleChoice) -> dict[str, Option]:
+    with loaded(puzzle) as rules:
+        return dict(_generator(rules).OPTIONS)
 
 
-def options_of(puzzle: str) -> dict[str, Option]:
-    return dict(package(puzzle, "generator").OPTIONS)
-
-
-def generate(puzzle: str, *, seed: int = 0, **options: int | str) -> str:
-    """An instance in the judge's format. The same seed and options give the same one."""
-    seed = seed if isinstance(seed, str) else whole_number(seed, "the seed")
-    instance = package(puzzle, "generator").generate(Random(str(seed)), **_settled(puzzle, options))
-    return load(puzzle).write_instance(instance)
+def generate(puzzle: PuzzleChoice, *, seed: int = 0, **options: Any) -> str:
+    """An instance's text. The same seed and options give the same one."""
+    with loaded(puzzle) as rules:
+        return _generated(rules, seed if isinstance(seed, str) else whole_number(seed, "the seed"), options)
 
 
 def generate_folder(
-    puzzle: str, folder: str, count: int, seed: int, options: dict[str, int | str], notify: Notify = ignore
+    puzzle: PuzzleChoice, folder: str, count: int, seed: int, options: dict[str, Any], notify: Notify = ignore
 ) -> None:
     """One file for each of `count` seeds in a row, named after its options and its seed."""
     if not 1 <= count <= MOST_FILES:
         raise InputError(f"--count must be from 1 to the limit of {MOST_FILES:,}, not {count}")
-    label = "-".join(f"{n}{v}" if isinstance(v, int) else v for n, v in _settled(puzzle, options).items())
     distinct = set()
-    for each in range(seed, seed + count):
-        text = generate(puzzle, seed=each, **options)
-        files.make_folder(folder)
-        files.write(os.path.join(folder, f"{puzzle}-{label}-seed{each:03}.in"), text)
-        distinct.add(hash(text))
+    with loaded(puzzle) as rules:
+        words = [
+            value if isinstance(value, str) else f"{name}{value}" for name, value in _settled(rules, options).items()
+        ]
+        label = re.sub(r"[^\w.-]+", "_", "-".join([files.stem(rules.name), *words]))
+        for each in range(seed, seed + count):
+            text = _generated(rules, each, options)
+            files.make_folder(folder)
+            files.write(os.path.join(folder, f"{label}-seed{each:03}.in"), text)
+            distinct.add(hash(text))
     if len(distinct) < count:
         notify(f"some instances repeat: the {count:,} files hold only {counted(len(distinct), 'distinct instance')}")
 
 
-def _settled(puzzle: str, given: dict[str, int | str]) -> dict[str, int | str]:
+def _generator(puzzle: Puzzle[Any, Any]) -> Generator:
+    if puzzle.generator is None:
+        raise InputError(f"{puzzle.name} defines no function generate(random)")
+    return puzzle.generator()
+
+
+def _generated(puzzle: Puzzle[Any, Any], seed: int | str, options: dict[str, Any]) -> str:
+    return puzzle.write_instance(_generator(puzzle).generate(Random(str(seed)), **_settled(puzzle, options)))
+
+
+def _settled(puzzle: Puzzle[Any, Any], given: dict[str, Any]) -> dict[str, Any]:
     """The options that have a value, given or by default."""
-    known = options_of(puzzle)
+    known = _generator(puzzle).OPTIONS
     for name in given:
         if name not in known:
-            raise InputError(f"--{name} is no option for {puzzle}, which takes --{', --'.join(known)}")
+            taken = ", ".join(f"--{option}" for option in known) or "none"
+            raise InputError(f"--{name} is no option for {puzzle.name}, which takes {taken}")
     settled = {}
     for name, option in known.items():
         if name in given:

@@ -33,7 +33,7 @@ def example(name):
 
 
 def parsed(puzzle, text):
-    return read_instance(models.load(puzzle), text)
+    return read_instance(models.outline(puzzle), text)
 
 
 def board(*rows):
@@ -79,13 +79,13 @@ def alive(process):
 
 def inline(puzzle, instance, encoding, solver=None, bound=None, **settings):
     """An encoding's answer, replayed, without the cost of a process, and with its arguments checked."""
-    rules = models.load(puzzle)
-    with loaded(puzzle, find(puzzle, encoding)) as chosen, warnings.catch_warnings(action="error"):
+    rules = models.outline(puzzle)
+    with loaded(rules, find(puzzle, encoding)) as chosen, warnings.catch_warnings(action="error"):
         solver, settings = solver or chosen.solver, resolved(settings, chosen)
         ask = puzzlesat.Ask(solvers.connect(solver, methods=settings.methods), bound, takes_integers=solver == "cpsat")
         ask.rule_out(rules.least_size(instance) - 1)
         answer = chosen.solve(instance, ask, **settings.parameters)
-    rules.replay(instance, answer)
+    rules.check(instance, answer)
     return answer
 
 

@@ -54,7 +54,7 @@ def test_a_habit_changes_nothing(puzzle, habit):
 @pytest.mark.parametrize("title", ["Sample Input 1", "Test 12", "Case #3:", "ONI 2017", "样例输入", "Board 1", "Data"])
 def test_a_title_is_skipped_with_a_note(puzzle, title):
     notes = []
-    instance = read_instance(models.load(puzzle), f"{title}\n{example(puzzle)}", notes.append)
+    instance = read_instance(models.outline(puzzle), f"{title}\n{example(puzzle)}", notes.append)
     assert instance == parsed(puzzle, example(puzzle))
     assert len(notes) == 1 and "line 1" in notes[0]
 
@@ -66,7 +66,7 @@ def test_a_title_is_skipped_with_a_note(puzzle, title):
 )
 def test_a_title_in_a_code_page_is_skipped_with_a_legible_note(puzzle, title, code_page):
     notes = []
-    instance = read_instance(models.load(puzzle), f"{title}\n{example(puzzle)}".encode(code_page), notes.append)
+    instance = read_instance(models.outline(puzzle), f"{title}\n{example(puzzle)}".encode(code_page), notes.append)
     assert instance == parsed(puzzle, example(puzzle))
     assert "\ufffd" in notes[0] and "\\udc" not in notes[0]
 
@@ -142,7 +142,7 @@ def test_any_bytes_give_an_instance_or_an_input_error(data):
         except InputError as error:
             assert re.fullmatch(r"line \d+, column \d+: [^\n]{1,300}", str(error))
         else:
-            assert parsed(puzzle, models.load(puzzle).write_instance(instance)) == instance
+            assert parsed(puzzle, models.outline(puzzle).write_instance(instance)) == instance
 
 
 @st.composite
@@ -168,6 +168,6 @@ ANSWERS = {
 @PUZZLES
 @given(data=st.data())
 def test_writing_then_reading_is_the_identity(puzzle, data):
-    rules, instance, answer = models.load(puzzle), data.draw(INSTANCES[puzzle]), data.draw(ANSWERS[puzzle])
+    rules, instance, answer = models.outline(puzzle), data.draw(INSTANCES[puzzle]), data.draw(ANSWERS[puzzle])
     assert parsed(puzzle, rules.write_instance(instance)) == instance
     assert rules.read_answer(rules.write_answer(answer)) == answer

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
+from ...models import PuzzleChoice
 from ...models.errors import InputError, PuzzlesatError, counted
 from ...models.io import files
 from ...models.io.folders import instance_files
@@ -34,12 +35,12 @@ class _Outcome(NamedTuple):
     output: Output | None = None
 
 
-def for_each(puzzle: str, folder: str, target: str, work: Work, notify: Notify, **options: Any) -> int:
+def for_each(puzzle: PuzzleChoice, folder: str, target: str, work: Work, notify: Notify, **options: Any) -> int:
     """An instance that fails costs only itself. Returns the first failure's exit code, or 0. `options` are a Job's."""
     job = Job.of(puzzle, **options)
     if target == files.STANDARD_STREAM:
         raise InputError(f"{folder} is a folder of instances; name a folder for their outputs with -o FOLDER")
-    if not (paths := list(instance_files(puzzle, folder))):
+    if not (paths := list(instance_files(job.puzzle.name, folder))):
         raise InputError(f"there is no instance in {folder}")
     files.require_writable_folder(target)
     taken, failed, code = {os.path.realpath(path): f"the instance {path}" for path in paths}, 0, 0
@@ -87,7 +88,7 @@ def _import_solver(job: Job) -> None:
         if job.solver or job.encoding.is_users:
             solvers.connect(job.solver or solvers.DEFAULT_SOLVER)
         else:
-            with loaded(job.puzzle, job.encoding) as encoding:
+            with loaded(job.puzzle.outline, job.encoding) as encoding:
                 solvers.connect(encoding.solver)
 
 

@@ -4,26 +4,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from ... import models
+from ...models import PuzzleChoice
+from ...models.errors import printable
+from ...models.puzzle import Puzzle
 from ..solvers import SOLVERS
-from .encoding import Loaded, built_in, package
+from .encoding import Encoding, built_in, loaded, package
 from .settings import Parameter, as_texts, general, parameters, values_of
 
 _VALUES_LISTED = 100
 
 
-def catalog() -> dict[str, Any]:
-    """The puzzles with their encodings, the solvers and the settings, each with a line on it."""
-    puzzles = {
-        puzzle: {
-            "summary": models.load(puzzle).summary,
-            "default": built_in(puzzle)[0],
-            "encodings": list(built_in(puzzle)),
-            "details": {name: _details(puzzle, name) for name in built_in(puzzle)},
-        }
-        for puzzle in models.PUZZLES
-    }
+def catalog(puzzle: PuzzleChoice = None) -> dict[str, Any]:
+    """The puzzles, or the one given, with their encodings; the solvers; and the settings. Each has a line on it."""
     return {
-        "puzzles": puzzles,
+        "puzzles": dict(map(_puzzle, models.PUZZLES if puzzle is None else [puzzle])),
         "solvers": [name for name, solver in SOLVERS.items() if not solver.argument],
         "solver_details": {name + solver.argument: solver.summary for name, solver in SOLVERS.items()},
         "settings": {
@@ -33,17 +27,25 @@ def catalog() -> dict[str, Any]:
     }
 
 
-def catalog_text() -> str:
-    return "".join(f"{line}\n" for line in _lines(catalog()))
+def catalog_text(puzzle: PuzzleChoice = None) -> str:
+    return "".join(f"{printable(line)}\n" for line in _lines(catalog(puzzle)))
 
 
-def _details(puzzle: str, name: str) -> dict[str, Any]:
-    module = package(puzzle, name)
-    encoding = Loaded.of(module.solve, vars(module))
+def _puzzle(choice: PuzzleChoice) -> tuple[str, dict[str, Any]]:
+    with models.loaded(choice) as puzzle:
+        names = built_in(puzzle.name) if puzzle.parts is None or hasattr(puzzle.parts, "solve") else ()
+        details = {name: _details(puzzle, name) for name in names}
+    entry = {"summary": puzzle.summary, "default": next(iter(names), None), "encodings": list(names)}
+    return puzzle.name, entry | {"details": details}
+
+
+def _details(puzzle: Puzzle[Any, Any], name: str) -> dict[str, Any]:
+    with loaded(puzzle, Encoding(name)) as encoding:
+        home = package(puzzle.name, name) if puzzle.parts is None else encoding.solve
     return {
-        "summary": (module.__doc__ or name).splitlines()[0],
+        "summary": (home.__doc__ or f"the solve of {puzzle.name}").strip().splitlines()[0],
         "solver": encoding.solver,
-        "file": module.__file__,
+        "file": getattr(home, "__file__", getattr(puzzle.parts, "__file__", None)),
         "settings": as_texts(encoding.settings),
         "parameters": {name: _parameter(one) for name, one in parameters(encoding.solve).items()},
     }
@@ -66,6 +68,7 @@ def _lines(known: dict[str, Any]) -> Iterator[str]:
         yield ""
     yield "solvers:"
     yield from (f"  {name:<12} {summary}" for name, summary in known["solver_details"].items())
-    yield "\nsettings, for --set NAME=VALUE; the first value is the default:"
+    yield ""
+    yield "settings, for --set NAME=VALUE; the first value is the default:"
     for name, setting in known["settings"].items():
         yield f"  {name:<12} {': '.join(filter(None, [setting['summary'], ', '.join(setting['values'])]))}"

@@ -12,13 +12,16 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from ... import models
+from ...models import PUZZLES
 from ...models.code import Portable, compiled, loading, module_for, read_source
 from ...models.errors import InputError, require_type, unknown_name
 from ...models.io.reading import Notify, ignore
+from ...models.puzzle import Puzzle
 from ..solvers import DEFAULT_SOLVER
 
 Choice = str | os.PathLike[str] | Callable[..., Any] | None  # None for the default
+
+PUZZLES_OWN = "default"  # the `solve` in a user's puzzle
 
 
 class Encoding(NamedTuple):
@@ -30,6 +33,11 @@ class Encoding(NamedTuple):
 
     @property
     def is_users(self) -> bool:
+        return self.name == PUZZLES_OWN or self.stands_alone
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it was given apart from its puzzle."""
         return self.source is not None or self.function is not None
 
 
@@ -44,12 +52,13 @@ class Loaded(NamedTuple):
 
 
 def package(puzzle: str, part: str = "") -> ModuleType:
-    """A puzzle's package of encodings, or the module `part` of it."""
-    return import_module(f"..{models.load(puzzle).name}.{part.replace('-', '_')}".removesuffix("."), __package__)
+    """A built-in puzzle's package of encodings, or the module `part` of it."""
+    return import_module(f"..{puzzle}.{part.replace('-', '_')}".removesuffix("."), __package__)
 
 
 def built_in(puzzle: str) -> tuple[str, ...]:
-    return tuple(package(puzzle).ENCODINGS)
+    """The encodings that come with a puzzle, the default first."""
+    return tuple(package(puzzle).ENCODINGS) if puzzle in PUZZLES else (PUZZLES_OWN,)
 
 
 def find(puzzle: str, choice: Choice) -> Encoding:
@@ -63,29 +72,36 @@ def find(puzzle: str, choice: Choice) -> Encoding:
     if name.endswith(".py"):
         compiled(source := read_source(name), name)
         return Encoding(name, source)
-    if owners := [other for other in models.PUZZLES if name in built_in(other)]:
+    if owners := [other for other in PUZZLES if name in built_in(other)]:
         raise InputError(f"{name} encodes {owners[0]}, not {puzzle}. The choices: {', '.join(names)}, FILE.py")
     raise unknown_name(f"{puzzle} encoding", name, [*names, "FILE.py"])
 
 
 @contextmanager
-def loaded(puzzle: str, encoding: Encoding, notify: Notify = ignore) -> Iterator[Loaded]:
+def loaded(puzzle: Puzzle[Any, Any], encoding: Encoding, notify: Notify = ignore) -> Iterator[Loaded]:
     if encoding.function:
         with loading("encoding", encoding.name):
             function: Loaded = encoding.function.value
         yield function
-    elif encoding.source is None:
-        module = package(puzzle, encoding.name)
-        yield Loaded.of(module.solve, vars(module))
-    else:
+    elif encoding.source is not None:
         # In the puzzle's package, where a copy of a built-in encoding keeps its relative imports.
-        with module_for(encoding.name, f"{package(puzzle).__name__}.users_own") as module:
+        home = package(puzzle.name) if puzzle.name in PUZZLES else None
+        with module_for(encoding.name, f"{home.__name__}.users_own" if home else "users_own") as module:
             with loading("encoding", encoding.name):
                 exec(compiled(encoding.source, encoding.name), vars(module))
-            if not callable(getattr(module, "solve", None)):
-                raise InputError(f"{encoding.name} defines no function solve(instance, ask)")
-            _note_shadowed_helpers(package(puzzle), encoding.name, notify)
-            yield Loaded.of(module.solve, vars(module))
+            if home:
+                _note_shadowed_helpers(home, encoding.name, notify)
+            yield _defined_in(module, f"{encoding.name} defines no function solve(instance, ask)")
+    else:
+        parts = package(puzzle.name, encoding.name) if puzzle.parts is None else puzzle.parts
+        yield _defined_in(parts, f"{puzzle.name} defines no function solve(instance, ask), so --encoding is needed")
+
+
+def _defined_in(parts: Any, complaint: str) -> Loaded:
+    if not callable(solve := getattr(parts, "solve", None)):
+        raise InputError(complaint)
+    beside = {name: getattr(parts, name) for name in ("SOLVER", "SETTINGS") if hasattr(parts, name)}
+    return Loaded.of(solve, getattr(solve, "__dict__", {}) | beside)
 
 
 def _of_function(function: Callable[..., Any]) -> Encoding:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from ...models import PuzzleChoice
 from ...models.errors import require_type
 from ...models.io.reading import Notify, ignore
 from .encoding import Choice
@@ -13,7 +14,7 @@ from .running.supervisor import run
 
 
 def solve(
-    puzzle: str,
+    puzzle: PuzzleChoice,
     instance: Instance,
     *,
     encoding: Choice = None,
@@ -26,6 +27,7 @@ def solve(
     settings: Mapping[str, Any] | None = None,
     workers: int = 1,
     all_plans: bool = False,
+    all_answers: bool = False,
     in_process: bool = False,
     notify: Notify = ignore,
     progress: Progress | None = None,
@@ -38,7 +40,7 @@ def solve(
     require_type(proof, "proof", "a folder's path", str, os.PathLike, type(None))
     options = {"solver": solver, "seed": seed, "bound": bound, "time_limit": time_limit, "settings": settings}
     manner = {"optimal": optimal, "workers": workers, "all_plans": all_plans, "in_process": in_process}
-    job = Job.read(puzzle, instance, encoding, notify, **options, **manner)
+    job = Job.read(puzzle, instance, encoding, notify, all_answers=all_answers, **options, **manner)
     if proof is None:
         result = run(job, notify=notify, progress=progress)
     else:

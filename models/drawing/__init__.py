@@ -1,14 +1,16 @@
-"""Pictures. Each puzzle's `picture` module offers `scenes`, and draws one with `svg` and with `text`."""
+"""Pictures. A built-in puzzle's `picture` module offers `scenes`, and draws one with `svg` and with `text`."""
 
 from typing import Any
 
-from .. import load, package
+from .. import PuzzleChoice, loaded, outline
 from ..errors import GaveUp, InputError, WrongAnswer, require_type, unknown_name, whole_number
 from ..io.reading import Notify, ignore, read_instance
 from ..judging import Verdict, read_answer
+from ..puzzle import Puzzle
 from . import page, svg
-from .notebook import Page, Svg, Text
+from .notebook import Page, Svg, Text, preformatted
 from .scene import Scene
+from .sketch import sketch
 
 FORMATS = ("text", "svg", "html")
 _MOST_PANELS = 12
@@ -16,7 +18,7 @@ _LARGEST_IN_A_NOTEBOOK = 100_000  # characters of an answer
 
 
 def show(
-    puzzle: str,
+    puzzle: PuzzleChoice,
     instance: str | bytes,
     answer: str | bytes | None = None,
     *,
@@ -34,8 +36,13 @@ def show(
     require_type(format, "the format", "a name, such as 'svg'", str)
     if format not in FORMATS:
         raise unknown_name("picture format", format, FORMATS)
-    picture = package(puzzle, "picture")
-    title, scenes = _story(puzzle, read_instance(load(puzzle), instance, notify), answer)
+    with loaded(puzzle) as rules:
+        if rules.picture is None:
+            if step is not None or numbers:
+                raise InputError(f"--step and --numbers are for the built-in puzzles, not for {rules.name}")
+            return sketch(rules, instance, answer, format, notify)
+    picture = rules.picture()
+    title, scenes = _story(rules, picture, read_instance(rules, instance, notify), answer)
     if step is not None:
         step = whole_number(step, "the step")
         if not 0 <= step < len(scenes):
@@ -53,16 +60,18 @@ def show(
     return Text(screen(title, picture.KEY, blocks, terminal))
 
 
-def answer_svg(puzzle: str, instance: str, answer: str | None) -> str:
-    """For a notebook: nothing if there is no answer, or if it is too large."""
+def answer_html(puzzle: str, instance: str, answer: str | None) -> str:
+    """For a notebook, with no code of a user's. It is empty if there is no answer, or if that is too large."""
     if answer is None or not instance or len(answer) > _LARGEST_IN_A_NOTEBOOK:
         return ""
-    return show(puzzle, instance, answer, format="svg")
+    return show(puzzle, instance, answer, format="svg") if outline(puzzle).picture else preformatted(answer)
 
 
-def _story(puzzle: str, instance: Any, answer_text: str | bytes | None) -> tuple[str, list[Scene[Any]]]:
+def _story(
+    rules: Puzzle[Any, Any], picture: Any, instance: Any, answer_text: str | bytes | None
+) -> tuple[str, list[Scene[Any]]]:
     """A title with the verdict, and the scenes up to the end or to the first broken rule."""
-    rules, scenes_of = load(puzzle), package(puzzle, "picture").scenes
+    puzzle, scenes_of = rules.name, picture.scenes
     if answer_text is None:
         return puzzle, scenes_of(instance, None)
     answer = None

@@ -37,6 +37,12 @@ def broken_mark(x: float, y: float, radius: float) -> str:
     return f'<g class="broken" stroke-linecap="round">{lines}</g>'
 
 
+def typewritten(lines: Sequence[str]) -> Drawing:
+    look = {"font_family": "ui-monospace, monospace", "style": "white-space:pre"}
+    elements = [_line(line, 0, row * _LINE, **look) for row, line in enumerate(lines)]
+    return Drawing(_LETTER * max([1, *map(len, lines)]), _LINE * len(lines), elements)
+
+
 def sheet(title: str, legend: Legend, panels: Sequence[tuple[str, Drawing]]) -> str:
     across = min(len(panels), _PANELS_ACROSS)
     widest = max(drawing.width for _, drawing in panels)

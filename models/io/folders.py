@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterator
 
-from .. import load
+from .. import outline
 from ..errors import InputError, explained
 from . import files
-from .reading import INSTANCE_LIMIT, read_instance
+from .reading import read_instance
 
 # Answers, exports, results and notes often lie beside the instances.
 _NOT_INSTANCES = (
@@ -30,7 +30,7 @@ def instance_files(puzzle: str, path: str) -> Iterator[str]:
 def _may_be_instance(puzzle: str, path: str) -> bool:
     if files.suffix(path) in _SHEETS:
         try:
-            read_instance(load(puzzle), files.read(path, INSTANCE_LIMIT))
+            read_instance(rules := outline(puzzle), files.read(path, rules.instance_limit))
         except InputError:
             return False
     return not (files.suffix(path) in _NOT_INSTANCES or os.path.isdir(path))

@@ -9,9 +9,9 @@ from ..errors import InputError, quoted
 
 _SEPARATORS = ',;"\u200b\u2060\ufeff\u3001\x1a'  # with zero-width spaces, and DOS's end-of-file mark
 _AUTOCORRECTED = {"\u2026": "...", "\u2025": "..", "\u3002": ".", "\u2212": "-"}
-_UNREADABLE = "\ufffd"
+UNREADABLE = "\ufffd"
 # Bytes that are no UTF-8, as "surrogateescape" marks them. Two are Windows' no-break space and dots.
-STRAY_BYTES = dict.fromkeys(range(0xDC80, 0xDD00), _UNREADABLE) | {0xDCA0: "\xa0", 0xDC85: "\u2026"}
+STRAY_BYTES = dict.fromkeys(range(0xDC80, 0xDD00), UNREADABLE) | {0xDCA0: "\xa0", 0xDC85: "\u2026"}
 _FULL_WIDTH, _FULL_WIDTH_OFFSET = range(0xFF01, 0xFF5F), 0xFEE0
 _MOST_DIGITS = 18
 _SHORT_WORD = 7  # letters
@@ -67,7 +67,7 @@ def _is_like_data(text: str, alphabet: str) -> bool:
 
 
 def _is_letter(char: str) -> bool:
-    return char.isalpha() or char == _UNREADABLE  # most likely a letter of some code page
+    return char.isalpha() or char == UNREADABLE  # most likely a letter of some code page
 
 
 def _words(line: str, number: int) -> Iterator[Word]:

@@ -3,7 +3,7 @@
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
-from .. import load
+from .. import PuzzleChoice, loaded
 from ..errors import Malformed, WrongAnswer, require_type
 from ..io import files
 from ..io.reading import Notify, ignore, read_instance
@@ -27,9 +27,10 @@ class Verdict(NamedTuple):
 
     @classmethod
     def accepting(cls, puzzle: Puzzle[Any, Answer], answer: Answer) -> "Verdict":
-        size = puzzle.size(answer)
-        reason = "the puzzle has no solution" if answer == puzzle.no_answer else puzzle.describe_size(size)
-        return cls(Judgement.OK, reason, size)
+        size = puzzle.size_of(answer)
+        if puzzle.is_no_answer(answer):
+            return cls(Judgement.OK, "the puzzle has no solution", size)
+        return cls(Judgement.OK, "the answer is right" if size is None else puzzle.describe_size(size), size)
 
     @classmethod
     def rejecting(cls, fault: WrongAnswer) -> "Verdict":
@@ -46,19 +47,24 @@ class Verdict(NamedTuple):
         return f"{self.status}: {self.reason}"
 
 
-def check(puzzle: str, instance: str | bytes, answer: str | bytes, *, notify: Notify = ignore) -> Verdict:
+def check(puzzle: PuzzleChoice, instance: str | bytes, answer: str | bytes, *, notify: Notify = ignore) -> Verdict:
     """Judges the text of an answer to the text of an instance, with no solver."""
-    rules = load(puzzle)
-    given = read_instance(rules, instance, notify)
+    with loaded(puzzle) as rules:
+        return verdict_on(rules, instance, answer, notify)
+
+
+def verdict_on(
+    puzzle: Puzzle[Any, Any], instance: str | bytes, answer: str | bytes, notify: Notify = ignore
+) -> Verdict:
+    given = read_instance(puzzle, instance, notify)
     try:
-        parsed = read_answer(rules, answer)
-        rules.judge(given, parsed)
+        puzzle.judge(given, read_answer(puzzle, answer))
     except WrongAnswer as fault:
         return Verdict.rejecting(fault)
-    return Verdict.accepting(rules, parsed)
+    return Verdict.accepting(puzzle, read_answer(puzzle, answer))  # afresh, since a user's check may have changed it
 
 
-def read_answer(puzzle: Puzzle[Any, Answer], answer: str | bytes) -> Answer:
+def read_answer(puzzle: Puzzle[Any, Any], answer: str | bytes) -> Any:
     require_type(answer, "the answer", "text in the judge's format, such as a Result's output", str, bytes, bytearray)
     if len(answer) > ANSWER_LIMIT:
         raise Malformed(f"the answer is over {ANSWER_LIMIT // files.MEGABYTE} MB")

@@ -3,11 +3,11 @@
 import os
 from typing import NamedTuple
 
-from .. import load
+from .. import loaded
 from ..errors import InputError
 from ..io import files, streams
-from ..io.reading import INSTANCE_LIMIT, read_instance
-from .answers import ANSWER_LIMIT, Judgement, Verdict, check
+from ..io.reading import read_instance
+from .answers import ANSWER_LIMIT, Judgement, Verdict, verdict_on
 
 _KATTIS_ACCEPTED, _KATTIS_REJECTED = 42, 43
 
@@ -63,15 +63,16 @@ def cms(puzzle: str, test: str, jury: str, output: str) -> int:
 
 def _judge(puzzle: str, test: str, output: str, jury_answer: bytes = b"") -> Verdict:
     """A blank jury's answer is taken as a placeholder."""
-    instance = files.read(test, INSTANCE_LIMIT)
-    if files.to_text(jury_answer).strip() and not (jury := check(puzzle, instance, jury_answer)):
-        raise InputError(f"the jury's answer is {jury}")
-    try:
-        answer = files.read(output, ANSWER_LIMIT)
-    except InputError:
-        read_instance(load(puzzle), instance)  # the judge's fault comes before the contestant's
-        return Verdict(Judgement.MALFORMED, "there is no output file to read")
-    return check(puzzle, instance, answer)
+    with loaded(puzzle) as rules:
+        instance = files.read(test, rules.instance_limit)
+        if files.to_text(jury_answer).strip() and not (jury := verdict_on(rules, instance, jury_answer)):
+            raise InputError(f"the jury's answer is {jury}")
+        try:
+            answer = files.read(output, ANSWER_LIMIT)
+        except InputError:
+            read_instance(rules, instance)  # the judge's fault comes before the contestant's
+            return Verdict(Judgement.MALFORMED, "there is no output file to read")
+        return verdict_on(rules, instance, answer)
 
 
 def _require_readable(jury: str) -> None:

@@ -1,8 +1,8 @@
 """Whether a file may be a contest's test: the statement's format, byte for byte, and its limits."""
 
-from .. import load
+from .. import loaded
 from ..errors import InputError
-from ..io.reading import INSTANCE_LIMIT, read_instance
+from ..io.reading import clean_text, read_instance
 from ..io.text import split
 
 _NAMES = {b"": "the end of the file", b"\n": "a line feed", b"\r": "a carriage return", b" ": "a space", b"\t": "a tab"}
@@ -16,17 +16,19 @@ class InvalidTest(InputError):
 
 def validate(puzzle: str, test: bytes) -> None:
     """A statement allows one spelling of an instance, and that is the one we write."""
-    rules = load(puzzle)
-    try:
-        instance = read_instance(rules, test[:INSTANCE_LIMIT])  # a longer file differs well before its end
-        exact = rules.write_instance(instance)
-        _require_same(test, exact.encode())
-        rules.require_contest_limits(instance, split(exact))
-    except InputError as error:
-        raise InvalidTest(str(error)) from None
+    with loaded(puzzle) as rules:
+        start = test[: rules.instance_limit]  # a longer file differs by then
+        try:
+            instance, exact = read_instance(rules, start), clean_text(rules, start)
+            if test != exact.encode():
+                _refuse_first_difference(test, exact.encode())
+            if rules.require_contest_limits:
+                rules.require_contest_limits(instance, split(exact))
+        except InputError as error:
+            raise InvalidTest(str(error)) from None
 
 
-def _require_same(test: bytes, exact: bytes) -> None:
+def _refuse_first_difference(test: bytes, exact: bytes) -> None:
     for at in range(len(exact) + 1):
         if (found := test[at : at + 1]) != (expected := exact[at : at + 1]):
             lines = exact[:at].split(b"\n")

@@ -1,14 +1,17 @@
 """The pyramid: a shortest solution of a twisty puzzle."""
 
+from importlib import import_module
+
 from ..errors import counted
+from ..io.reading import CONTEST_LIMIT, Lenient
 from ..puzzle import Puzzle
 from . import formats, rules, search
 
 PUZZLE = Puzzle(
     name="pyramid",
     summary="find a shortest solution of a twisty puzzle",
-    alphabet="abcd0123456789",
-    read_instance=formats.read_instance,
+    read=Lenient("pyramid", "abcd0123456789", formats.read_instance),
+    instance_limit=CONTEST_LIMIT,
     write_instance=formats.write_instance,
     read_answer=formats.read_answer,
     write_answer=formats.write_answer,
@@ -18,8 +21,9 @@ PUZZLE = Puzzle(
     instance_unit="moves of a shortest plan",
     describe_size=lambda moves: counted(moves, "move"),
     describe_none_within=lambda moves: f"no plan of {counted(moves, 'move')} or fewer",
-    replay=rules.replay,
-    judge=search.check_shortest,
-    wants_smallest=True,
+    check=rules.replay,
+    check_smallest=search.check_shortest,
     require_contest_limits=formats.require_contest_limits,
+    generator=lambda: import_module(".generator", __name__),
+    picture=lambda: import_module(".picture", __name__),
 )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 
 from ..errors import GaveUp
-from ..generating import Option
+from ..puzzle import Option
 from .net import EDGES, POSITIONS, TIPS, Permutation
 from .rules import COLOURS, SOLVED, TURNS, Pyramid, apply, inverse
 from .search import DEEPEST, distance

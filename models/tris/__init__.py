@@ -1,13 +1,16 @@
 """Tris: tile one closed loop with the given pieces."""
 
+from importlib import import_module
+
+from ..io.reading import CONTEST_LIMIT, Lenient
 from ..puzzle import Puzzle
 from . import checker, formats, rules
 
 PUZZLE = Puzzle(
     name="tris",
     summary="tile one closed loop with the given pieces",
-    alphabet="0123456789",
-    read_instance=formats.read_instance,
+    read=Lenient("tris", "0123456789", formats.read_instance),
+    instance_limit=CONTEST_LIMIT,
     write_instance=formats.write_instance,
     read_answer=formats.read_answer,
     write_answer=formats.write_answer,
@@ -17,7 +20,8 @@ PUZZLE = Puzzle(
     instance_unit="cells",
     describe_size="area {:,}".format,
     describe_none_within="no tiling of area {:,} or less".format,
-    replay=checker.check,
-    judge=checker.check,
+    check=checker.check,
     require_contest_limits=formats.require_contest_limits,
+    generator=lambda: import_module(".generator", __name__),
+    picture=lambda: import_module(".picture", __name__),
 )

@@ -1,14 +1,17 @@
 """Xiangqi with splitting slimes: clear the board."""
 
+from importlib import import_module
+
 from ..errors import counted
+from ..io.reading import CONTEST_LIMIT, Lenient
 from ..puzzle import Puzzle
 from . import formats, rules
 
 PUZZLE = Puzzle(
     name="xiangqi",
     summary="clear a board of splitting slimes with rooks and knights",
-    alphabet="mcs.",
-    read_instance=formats.read_instance,
+    read=Lenient("xiangqi", "mcs.", formats.read_instance),
+    instance_limit=CONTEST_LIMIT,
     write_instance=formats.write_instance,
     read_answer=formats.read_answer,
     write_answer=formats.write_answer,
@@ -18,7 +21,8 @@ PUZZLE = Puzzle(
     instance_unit="slimes",
     describe_size=lambda moves: counted(moves, "move"),
     describe_none_within=lambda moves: f"no plan of {counted(moves, 'move')} or fewer",
-    replay=rules.replay,
-    judge=rules.replay,
+    check=rules.replay,
     no_answer=rules.NO_WIN,
+    generator=lambda: import_module(".generator", __name__),
+    picture=lambda: import_module(".picture", __name__),
 )

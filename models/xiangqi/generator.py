@@ -7,8 +7,8 @@ from math import dist
 from random import Random
 
 from ..errors import GaveUp, InputError, WrongAnswer, counted
-from ..generating import Option
 from ..grid import Cell
+from ..puzzle import Option
 from .rules import BESIDE, CELLS, JUMPS, Board, Move, between
 
 OPTIONS = {

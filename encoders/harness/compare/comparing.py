@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
 
+from .... import models
+from ....models import PuzzleChoice
 from ....models.errors import InputError, counted, require_type
 from ....models.io import files
 from ....models.io.reading import Notify, ignore
@@ -29,7 +31,7 @@ _SILENT_ON_RULES = (Status.TIMEOUT, Status.MEMOUT, Status.CRASHED, *summary.NOT_
 
 
 def compare(
-    puzzle: str,
+    puzzle: PuzzleChoice,
     instances: Instance | Iterable[Instance] | Mapping[str, Instance],
     *,
     encodings: Choice | Iterable[Choice] | Mapping[str, Choice] = None,
@@ -57,6 +59,7 @@ def compare(
     a function. A dictionary of either gives them names. The options are those of the command line, whose -o is
     `results`. No file is written unless it is named.
     """
+    source = models.find(puzzle)
     require_type(resume, "resume", "True or False", bool)
     if not callable(notify):
         require_type(notify, "notify", "a function that takes a note, such as print")
@@ -68,8 +71,8 @@ def compare(
         held.enter_context(outputs.reserved())
         stored = store.read(outputs.results) if resume and outputs.results and os.path.exists(outputs.results) else None
         limits = {"time_limit": time_limit, "memory_limit": memory_limit, "bound": bound, "optimal": optimal}
-        chosen = _chosen_encodings(puzzle, encodings, stored)
-        plan = Plan.of(puzzle, instances, chosen, solvers, settings, repeat, seed=seed, workers=workers, **limits)
+        chosen = _chosen_encodings(source.name, encodings, stored)
+        plan = Plan.of(source, instances, chosen, solvers, settings, repeat, seed=seed, workers=workers, **limits)
         files.require_apart(outputs.paths, plan.files_read)
         so_far = _resumed(stored, plan, outputs) if stored else Results.fresh(plan.settings())
         if resume:

@@ -60,7 +60,7 @@ class Outputs(NamedTuple):
 
 def default_results_path(puzzle: str, *outputs: str | None) -> str:
     named = [path for path in outputs if path and not files.is_stream(path)]
-    return f"{named[0] if named else f'compare-{puzzle}'}.results.json"
+    return f"{named[0] if named else f'compare-{files.stem(puzzle)}'}.results.json"
 
 
 def require_extra(extra: str, module: str, option: str) -> None:

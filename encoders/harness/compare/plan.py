@@ -7,11 +7,11 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from .... import models
+from ....models.code import Portable
 from ....models.errors import InputError, require_type
 from ....models.io import files
 from ....models.io.folders import instance_files
-from ....models.io.reading import INSTANCE_LIMIT, read_instance
-from ..encoding import Encoding
+from ....models.io.reading import clean_text
 from ..running.job import Job
 from . import variants
 from .arguments import MOST_RUNS, Names, amount, labelled, listed, path_of
@@ -22,7 +22,7 @@ Source = str | bytes | files.Source  # a text, or a file
 class Instance(NamedTuple):
     name: str
     path: str  # empty for a text
-    parsed: Any
+    text: str
     fault: str = ""  # why it could not be read
 
 
@@ -53,12 +53,13 @@ def _named(puzzle: str, given: Any) -> Iterator[tuple[str, Source]]:
 def _read(puzzle: str, name: str, source: Source) -> Instance:
     path = source.path if isinstance(source, files.Source) else ""
     try:
-        text = files.read(path, INSTANCE_LIMIT) if isinstance(source, files.Source) else source
-        return Instance(name, path, read_instance(models.load(puzzle), text))
+        rules = models.outline(puzzle)
+        text = files.read(path, rules.instance_limit) if isinstance(source, files.Source) else source
+        return Instance(name, path, clean_text(rules, text))
     except InputError as error:
         is_a_path = isinstance(source, str) and os.path.exists(source)
         hint = "; a str is the instance's own text, so give a file or a folder as a Path" * is_a_path
-        return Instance(name, path, None, f"{error}{hint}")
+        return Instance(name, path, "", f"{error}{hint}")
 
 
 OWN_SOLVER = "default"
@@ -83,19 +84,28 @@ class Plan(NamedTuple):
 
     @classmethod
     def of(
-        cls, puzzle: str, instances: Any, encodings: Any, solvers: Any, settings: Any, repeat: int, **options: Any
+        cls,
+        puzzle: models.PuzzleSource,
+        instances: Any,
+        encodings: Any,
+        solvers: Any,
+        settings: Any,
+        repeat: int,
+        **options: Any,
     ) -> "Plan":
         """`options` are fields of Job."""
-        entrants, crossed = variants.entrants(puzzle, encodings), variants.crossed(settings)
+        entrants, crossed = variants.entrants(puzzle.name, encodings), variants.crossed(settings)
         template = Job.of(puzzle, None, **options)
         if template.time_limit is None:
             raise InputError("the time limit must be a number, not None: unsolved runs are scored by it")
         seeds = range(template.seed, template.seed + amount(repeat, "repeat", MOST_RUNS))
         jobs = [template._replace(solver=solver, seed=seeds[-1]) for solver in listed(solvers, "the solvers") or [None]]
         named = list(dict.fromkeys(job.validated().solver for job in jobs))
-        unread = sources(puzzle, instances)
+        unread = sources(puzzle.name, instances)
         _require_within_limit(len(unread) * len(entrants) * len(named) * len(seeds))
-        read = read_all(puzzle, unread)
+        read = read_all(puzzle.name, unread)
+        if puzzle.is_users:
+            variants.require_sound_puzzle(template, entrants)
         plan = cls(template, read, variants.with_settings(entrants, crossed, template), named, seeds)
         _require_within_limit(plan.size)
         return plan
@@ -106,7 +116,8 @@ class Plan(NamedTuple):
 
     @property
     def files_read(self) -> list[str]:
-        return [*(one.path for one in self.instances), *(one.encoding.name for one in self.entrants)]
+        encodings = [one.encoding.name for one in self.entrants]
+        return [self.template.puzzle.path, *(one.path for one in self.instances), *encodings]
 
     def trials(self) -> Iterator[Trial]:
         """Their order gives the runs their numbers, on which resuming relies."""
@@ -114,19 +125,23 @@ class Plan(NamedTuple):
         combinations = product(self.instances, varied, self.solvers, self.seeds)
         for number, (instance, (entrant, settings), solver, seed) in enumerate(combinations, 1):
             job = self.template._replace(
-                instance=instance.parsed, encoding=entrant.encoding, settings=settings, solver=solver, seed=seed
+                instance=instance.text, encoding=entrant.encoding, settings=settings, solver=solver, seed=seed
             )
             yield Trial(number, instance.name, entrant.name, instance.fault, job)
 
     def settings(self) -> dict[str, Any]:
         """All that decides which runs there are and how they go. Files are known by their contents too."""
-        job, write = self.template, models.load(self.template.puzzle).write_instance
+        job = self.template
+        code = _fingerprint(job.puzzle.text, job.puzzle.parts)
         return {
-            "puzzle": job.puzzle,
+            "puzzle": job.puzzle.name,
+            **({"puzzle_code": code} if code else {}),
             "instances": [
-                [one.name, None if one.fault else _digest(write(one.parsed).encode())] for one in self.instances
+                [one.name, None if one.fault else _digest(one.text.encode(errors="replace"))] for one in self.instances
             ],
-            "encodings": [[one.name, _fingerprint(one.encoding)] for one in self.entrants],
+            "encodings": [
+                [one.name, _fingerprint(one.encoding.source, one.encoding.function) or code] for one in self.entrants
+            ],
             "solvers": [solver or OWN_SOLVER for solver in self.solvers],
             "seeds": list(self.seeds),
             "time_limit": job.time_limit,
@@ -144,10 +159,10 @@ def _require_within_limit(runs: int) -> None:
         raise InputError(f"that makes {runs:,} runs, over the limit of {MOST_RUNS:,} for one comparison")
 
 
-def _fingerprint(encoding: Encoding) -> str | None:
-    if encoding.function:
-        return _digest(encoding.function.likeness)
-    return None if encoding.source is None else _digest(encoding.source)
+def _fingerprint(source: bytes | None, portable: Portable | None) -> str | None:
+    if portable:
+        return _digest(portable.likeness)
+    return None if source is None else _digest(source)
 
 
 def _digest(content: bytes) -> str:

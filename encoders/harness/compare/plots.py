@@ -25,7 +25,7 @@ def of(puzzle: str, ranked: Sequence[Standing]) -> dict[str, Plot]:
     """`ranked` is as `standings` gives it."""
     variants = ranked[:-1]
     sized = any(row["instance_size"] is not None for one in variants[:MOST_VARIANTS] for row in one.rows)
-    unit = models.load(puzzle).instance_unit
+    unit = models.outline(puzzle).instance_unit
     return {
         "cactus": Plot(partial(_cactus, ranked), "" if ranked else "there is no run to draw"),
         "scatter": Plot(partial(_scatter, variants), _lack_of_a_pair(variants), aspect=0.9),

@@ -81,7 +81,7 @@ def _outcome(rows: Sequence[Row], quickest: bool) -> str:
     others = list(dict.fromkeys(str(row["status"]) for row in rows if row["status"] not in DECIDED))
     if not decided:
         return _cell(", ".join(others) or "not run", "problem" if Status.WRONG in others else "unsolved")
-    size = min((row["size"] for row in decided if row["size"] is not None), default=Status.IMPOSSIBLE)
+    size = min((row["size"] for row in decided if row["size"] is not None), default=decided[0]["status"])
     share = f", {len(decided)}/{len(rows)} solved" if others else ""
     look = "problem" if Status.WRONG in others else "best" if quickest else ""
     return _cell(f"{median(row['seconds'] for row in decided):.3f} s ({size}){share}", look)

@@ -10,10 +10,10 @@ from time import perf_counter
 from types import NoneType
 from typing import Any
 
-from .... import models
-from ....models.errors import GaveUp, WrongAnswer
+from ....models.io.reading import ignore
 from ....models.release import VERSION
-from ..running.result import Result, Status
+from ..running.conclusion import judges_objection
+from ..running.result import Reason, Result, Status
 from ..running.supervisor import run
 from ..settings import describe
 from .plan import OWN_SOLVER, Trial
@@ -46,19 +46,16 @@ def run_trial(trial: Trial, cancel: Callable[[], bool] | None = None) -> Row:
     started = perf_counter()
     result = run(trial.job, cancel=cancel)
     wall_seconds = perf_counter() - started
-    if result.output is not None:
-        puzzle = models.load(trial.job.puzzle)
-        try:
-            with suppress(GaveUp):  # too deep to search; the run has replayed it
-                puzzle.judge(trial.job.instance, puzzle.read_answer(result.output))
-        except WrongAnswer as fault:
-            result = result._replace(status=Status.WRONG, message=str(fault), optimal=False)
+    if result.reason is Reason.INSTANCE:
+        result = result._replace(status=Status.UNREADABLE)
+    elif result.output is not None and (fault := judges_objection(trial.job, result.output)):
+        result = result._replace(status=Status.WRONG, message=fault, optimal=False)
     return _row(trial, result, wall_seconds)
 
 
 def failed_row(trial: Trial, status: Status, message: str) -> Row:
     job = trial.job
-    return _row(trial, Result(job.puzzle, job.encoding.name, job.solver, job.seed, status, message), 0.0)
+    return _row(trial, Result(job.puzzle.name, job.encoding.name, job.solver, job.seed, status, message), 0.0)
 
 
 def settled(rows: Sequence[Row]) -> list[Row]:
@@ -74,12 +71,12 @@ def settled(rows: Sequence[Row]) -> list[Row]:
 
 
 def _row(trial: Trial, result: Result, wall_seconds: float) -> Row:
-    job, here = trial.job, environment()
+    job, puzzle, here = trial.job, trial.job.puzzle.outline, environment()
     accepted = result.size if result.status is Status.SOLVED else None
     fields: Row = result._asdict() | {
         "run": trial.number,
         "instance": trial.instance,
-        "instance_size": None if trial.fault else models.load(job.puzzle).instance_size(job.instance, accepted),
+        "instance_size": None if trial.fault else puzzle.instance_size(puzzle.read(job.instance, ignore), accepted),
         "encoding": trial.encoding,
         "settings": describe(job.settings),
         "status": result.status.value,

@@ -68,7 +68,7 @@ def read(path: str) -> Results:
             raise InputError(f"{path} has format version {brief(version)}; this release reads 1 and {FORMAT_VERSION}")
         settings, added = _upgraded(head["settings"]) if version == 1 else (head["settings"], {})
         _require_sound(Results(settings, head["environment"], []))
-        rows = [_checked(row, added, place) for place, row in stored]
+        rows = [_checked(row, added, place, settings["puzzle"] in PUZZLES) for place, row in stored]
         return Results(settings, head["environment"], settled(rows))
     except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
         raise InputError(f"{path} is not a results file of `puzzlesat compare`, or is damaged") from None
@@ -105,7 +105,7 @@ def _line_by_line(path: str, lines: BytesIO) -> Iterator[tuple[str, Any]]:
                     yield f"{path}, line {number}", None
 
 
-def _checked(stored: Any, added: Row, place: str) -> Row:
+def _checked(stored: Any, added: Row, place: str, has_sizes: bool) -> Row:
     def damaged(cause: str) -> InputError:
         return InputError(f"{place}: the row is damaged: {cause}")
 
@@ -119,7 +119,7 @@ def _checked(stored: Any, added: Row, place: str) -> Row:
         row[name] = sys.intern(value) if kind is str else value  # most texts recur in every row
     if row["status"] not in _ENDINGS:
         raise damaged(f"status cannot be {brief(row['status'])}")
-    if row["status"] == Status.SOLVED and row["size"] is None:
+    if has_sizes and row["status"] == Status.SOLVED and row["size"] is None:
         raise damaged("it is solved, but has no size")
     return row
 
@@ -134,7 +134,7 @@ def _require_sound(results: Results) -> None:
     optional = [one[name] for one in [settings, *parts] for name in ("memory_limit", "bound", "optimal")]
     described = [results.environment, *(part["environment"] for part in parts)]
     sound = [
-        settings["puzzle"] in PUZZLES,
+        type(settings["puzzle"]) is str,
         all(len(pair) == 2 for pair in named),
         all(type(text) is str for text in texts),
         all(type(whole) is int for whole in wholes),

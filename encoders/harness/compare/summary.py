@@ -88,19 +88,21 @@ def leading(ranked: Sequence[Standing], most: int) -> list[Standing]:
 
 def problems(results: Results) -> Iterator[str]:
     """Wrong answers, and runs whose claims contradict another's checked answer."""
-    puzzle = models.load(results.settings["puzzle"])
+    puzzle = models.outline(results.settings["puzzle"])
     # The answer that says "impossible" has a size too, but contradicts no bound.
-    no_answer = None if puzzle.no_answer is None else puzzle.size(puzzle.no_answer)
+    no_answer = None if puzzle.no_answer is None else puzzle.size_of(puzzle.no_answer)
     for name, rows in grouped(results.rows, lambda row: printable(row["instance"])).items():
-        answered = (row for row in rows if row["status"] == Status.SOLVED and row["size"] != no_answer)
-        best = min(answered, key=lambda row: row["size"], default=None)
+        answered = (
+            row for row in rows if row["status"] == Status.SOLVED and (no_answer is None or row["size"] != no_answer)
+        )
+        best = min(answered, key=lambda row: row["size"] or 0, default=None)
         for row in rows:
             is_denial = row["status"] == Status.IMPOSSIBLE
             if row["status"] == Status.WRONG:
                 yield f"WRONG ANSWER on {name} by {variant(row)}, seed {row['seed']}: {printable(row['message'])}"
-            elif best and (is_denial or row["lower_bound"] > best["size"]):
+            elif best and (is_denial or row["lower_bound"] > (best["size"] or 0)):
                 claim = "there is no answer" if is_denial else f"none is under {row['lower_bound']}"
-                found = f"{variant(best)} found one of size {best['size']}"
+                found = f"{variant(best)} found one" + ("" if best["size"] is None else f" of size {best['size']}")
                 yield f"DISAGREEMENT on {name}: {variant(row)}, seed {row['seed']}, claims that {claim}, but {found}"
 
 

@@ -7,7 +7,8 @@ from itertools import chain, product
 from math import prod
 from typing import Any, NamedTuple
 
-from ....models.errors import InputError, PuzzlesatError, require_type
+from .... import models
+from ....models.errors import GaveUp, InputError, PuzzlesatError, require_type
 from .. import settings
 from ..encoding import Encoding, find, loaded
 from ..running.job import Job
@@ -83,18 +84,38 @@ def with_settings(entered: Sequence[Entrant], wanted: Crossed, job: Job) -> list
     ]
 
 
+def require_sound_puzzle(job: Job, entered: Sequence[Entrant]) -> None:
+    """A fault of a user's puzzle would be one of every run."""
+    try:
+        within(_patience(job), partial(_load_puzzle, job, entered), f"loading {job.puzzle.name}")
+    except GaveUp as error:
+        raise InputError(str(error)) from None
+
+
+def _load_puzzle(job: Job, entered: Sequence[Entrant]) -> None:
+    with models.loaded(job.puzzle) as puzzle:
+        job.require_fit(puzzle)
+        for entrant in entered:
+            if not entrant.encoding.stands_alone:
+                with loaded(puzzle, entrant.encoding):
+                    pass
+
+
+def _patience(job: Job) -> float:
+    return max(job.time_limit or 0, _LOADING_SECONDS)
+
+
 def _parameters(job: Job, encoding: Encoding, wanted: Crossed) -> list[str]:
     if not encoding.is_users:
         return _checked_parameters(job.puzzle, encoding, wanted)
-    patience = max(job.time_limit or 0, _LOADING_SECONDS)
     try:
-        return within(patience, partial(_checked_parameters, job.puzzle, encoding, wanted), "loading")
+        return within(_patience(job), partial(_checked_parameters, job.puzzle, encoding, wanted), "loading")
     except PuzzlesatError as error:
         raise InputError(f"{encoding.name}: {error}") from None
 
 
-def _checked_parameters(puzzle: str, encoding: Encoding, wanted: Crossed) -> list[str]:
-    with loaded(puzzle, encoding) as chosen:
+def _checked_parameters(puzzle: models.PuzzleSource, encoding: Encoding, wanted: Crossed) -> list[str]:
+    with models.loaded(puzzle) as rules, loaded(rules, encoding) as chosen:
         known = settings.parameters(chosen.solve)
         for name, values in wanted.items():
             for value in values if name in known or settings.is_general(name) else ():

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from .... import models
+from ....models import PuzzleChoice, PuzzleSource
 from ....models.errors import GaveUp, InputError, counted, printable, quoted, require_type
 from ....models.io.files import require_within, to_text
 from ....models.io.reading import Notify, ignore
@@ -17,7 +18,7 @@ from ..encoding import Choice
 from ..running.events import Ended
 from ..running.job import Job
 from ..running.observer import Observer, StopRun
-from ..running.result import Progress, Result, Status
+from ..running.result import Progress, Reason, Result, Status
 from ..running.supervisor import run
 from . import header
 from .header import Earlier, Header
@@ -54,7 +55,7 @@ class _Replay(Observer[None]):
             raise GaveUp("the encoding found no answer, but it took the outside model for an optimum")
 
     def _outside_model(self, question: Question) -> Assignment:
-        formula, method = question.formula, self.run.methods.integer
+        formula, method = question.formula, self.run.settings.methods.integer
         digits = (named_digits(name, formula.domains.get(v), method) for v, name in enumerate(formula.names(), 1))
         model = Assignment([sum(weight for weight, name in one if self._is_true(name)) for one in digits])
         self.trusts_bounds = model.optimal = not formula.objective  # nobody has verified an outside optimum
@@ -68,6 +69,7 @@ def decode(
     formula: str | bytes,
     result: str | bytes,
     *,
+    puzzle: PuzzleChoice = None,
     encoding: Choice = None,
     time_limit: float | None = None,
     notify: Notify = ignore,
@@ -75,7 +77,7 @@ def decode(
 ) -> Result:
     """The answer behind a solver's `result` for an exported DIMACS or WCNF `formula`; both are given as text.
 
-    A formula from a user's encoding needs that again as `encoding`: no code is run on a header's word.
+    A formula from a user's puzzle or encoding needs that again: no code is run on a header's word.
     """
     for name, text, limit in (("the formula", formula, FORMULA_LIMIT), ("the result", result, RESULT_LIMIT)):
         require_type(text, name, "a file's text", str, bytes, bytearray)
@@ -83,16 +85,18 @@ def decode(
     with _prefixed("the formula cannot be read"):
         problem, comments = dimacs.read(to_text(formula))
         head, variables = header.read(comments)
+    source = _puzzle_of(head, puzzle)
     if encoding is None and (head.users_own or head.encoding.endswith(".py")):
         raise InputError(f"the formula comes from your own {quoted(head.encoding)}; give that again with --encoding")
     with _prefixed("the formula's header cannot be used"):
         solver = _STAND_IN if head.solver and solvers.find(head.solver).runs_programs else head.solver
         options: dict[str, Any] = {"solver": solver, "seed": head.seed, "bound": head.bound, "settings": head.settings}
-        job = Job.read(head.puzzle, head.instance, encoding or head.encoding, **options)
+        job = Job.read(source, head.instance, encoding or head.encoding, **options)
     job = job._replace(time_limit=time_limit).validated()._replace(optimal=head.optimal)
     replay = _Replay(head.earlier, _true_names(head, problem, variables, to_text(result)))
     ended = run(job, replay, notify=notify, progress=progress)
-    if ended.status is Status.WRONG or (ended.status is Status.CRASHED and not ended.solver_calls):
+    has_crashed = ended.status is Status.CRASHED and not ended.solver_calls and ended.reason is not Reason.PUZZLE
+    if ended.status is Status.WRONG or has_crashed:
         error = InputError(f"{_MISMATCH}: {ended.message}")
         error.result = ended
         raise error
@@ -105,6 +109,16 @@ def decode(
     return ended
 
 
+def _puzzle_of(head: Header, given: PuzzleChoice) -> PuzzleSource:
+    is_users = head.puzzle not in models.PUZZLES
+    if given is None and is_users:
+        raise InputError(f"the formula comes from your own puzzle {quoted(head.puzzle)}; give that again with --puzzle")
+    source = models.find(head.puzzle if given is None else given)
+    if source.name != head.puzzle and not (is_users and source.is_users):
+        raise InputError(f"the formula comes from {quoted(head.puzzle)}, not from {source.name}")
+    return source
+
+
 def _true_names(head: Header, problem: dimacs.Problem, variables: Mapping[str, int], result: str) -> set[str]:
     with _prefixed("the result does not belong to this formula"):
         reply = results.read(result, problem)
@@ -114,7 +128,7 @@ def _true_names(head: Header, problem: dimacs.Problem, variables: Mapping[str, i
         claim = f"the outside solver claims that {head.question} is unsatisfiable, which was not verified"
         if head.refutes is None:
             raise GaveUp(f"{claim}; that is one question of the encoding's, and need not settle the puzzle")
-        meaning = models.load(head.puzzle).describe_none_within(head.refutes)
+        meaning = models.outline(head.puzzle).describe_none_within(head.refutes)
         raise GaveUp(f"{claim}. It would mean {meaning}; export with a larger --bound to go further")
     if reply.verdict is Outcome.UNKNOWN:
         raise GaveUp(f"the outside solver did not decide {head.question}")

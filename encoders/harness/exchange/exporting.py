@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from ....models import PuzzleChoice
 from ....models.errors import GaveUp, InputError, counted
 from ....models.io.files import MEGABYTE
 from ....models.io.reading import Notify, ignore
@@ -124,7 +125,7 @@ class _EveryQuestion(_Exporter):
 
 
 def export(
-    puzzle: str,
+    puzzle: PuzzleChoice,
     instance: Instance,
     *,
     format: str | None = None,
@@ -148,7 +149,12 @@ def export(
 
 
 def export_one(
-    puzzle: str, instance: Instance, style: Style, notify: Notify, progress: Progress | None = None, **options: Any
+    puzzle: PuzzleChoice,
+    instance: Instance,
+    style: Style,
+    notify: Notify,
+    progress: Progress | None = None,
+    **options: Any,
 ) -> Export:
     """`options` are those of `export`."""
     observer = _OneQuestion(style.validated())
@@ -169,7 +175,7 @@ def export_one(
 
 
 def export_all(
-    puzzle: str,
+    puzzle: PuzzleChoice,
     instance: Instance,
     folder: str,
     style: Style,

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .... import models
 from ....models.errors import counted, printable
 from ....models.io.reading import Notify
 from ...solvers.formats.document import Style
@@ -50,7 +49,7 @@ What is taken on trust
 class _Proof(NamedTuple):
     staged: Staged
     bound: int | None  # no answer has this size or less
-    is_final: bool  # it alone shows that there is no answer
+    is_final: bool  # it alone shows that there is no answer, or no other
 
 
 class _Prover(Recorder[_Proof]):
@@ -70,7 +69,7 @@ class _Prover(Recorder[_Proof]):
             if question.bound is None:
                 self._waiting.append(self.last)
             else:
-                self._prove(self.last, models.load(self.run.job.puzzle).describe_none_within(question.bound))
+                self._prove(self.last, self.run.puzzle.describe_none_within(question.bound))
         return reply
 
     def finish(self, ending: Ended) -> None:
@@ -81,9 +80,10 @@ class _Prover(Recorder[_Proof]):
             return
         for part in self._waiting:
             is_grounds = part.improving or ending.status in (Status.IMPOSSIBLE, Status.GAVE_UP)
+            ends_a_list = part is self.last and part.improving and part.asked.enumeration is not None
             # One asked on a budget was a step of a search. CP-SAT refutes sums that a SAT solver cannot.
             if is_grounds and part.asked.budget is None and len(part.asked.formula.domains) <= _LARGEST_PART:
-                self._prove(part, f"{part.asked.about} is unsatisfiable", _CONFLICTS_FOR_A_PART)
+                self._prove(part, f"{part.asked.about} is unsatisfiable", _CONFLICTS_FOR_A_PART, ends_a_list)
 
     def receive(self, finding: _Proof) -> None:
         self._staging.add(finding.staged)
@@ -107,20 +107,22 @@ def run_with_proofs(job: Job, folder: str, notify: Notify, progress: Progress | 
         result = run(job, prover := _Prover(staging), notify=notify, progress=progress)
         if result.status in _ENDINGS:
             proofs = staging.questions
-            unproved = _unproved(result, prover.proofs)
+            unproved = _unproved(job, result, prover.proofs)
             staging.add(staging.written({_README: _note(job, proofs, unproved)}))
             staging.publish()
             notify("; ".join([f"wrote {counted(len(proofs), 'proof')} and a note to {folder}", *unproved]))
     return result
 
 
-def _unproved(result: Result, proofs: Sequence[_Proof]) -> list[str]:
+def _unproved(job: Job, result: Result, proofs: Sequence[_Proof]) -> list[str]:
     """A remark on the run's strongest negative claim, if no single proof bears it out."""
     if result.status is Status.IMPOSSIBLE:
         claim = _NO_ANSWER
         proved = any(proof.bound is not None or proof.is_final for proof in proofs)
+    elif job.all_answers and result.status is Status.SOLVED:
+        claim, proved = "no other answer", any(proof.is_final for proof in proofs)
     else:
-        claim = models.load(result.puzzle).describe_none_within(result.lower_bound - 1)
+        claim = job.puzzle.outline.describe_none_within(result.lower_bound - 1)
         proved = not result.lower_bound or any(proof.bound == result.lower_bound - 1 for proof in proofs)
     reason = "it rests on counting, on an optimum or on several questions together"
     return [] if proved else [f'there is no proof of "{claim}": {reason}']
@@ -130,9 +132,9 @@ def _note(job: Job, proofs: Sequence[Mapping[str, Any]], unproved: Sequence[str]
     claims = [f"{proof['formula']} and {proof['proof']}: {printable(proof['claim'])}" for proof in proofs]
     rules = dict.fromkeys(rule for proof in proofs for rule in proof["rules"])
     return _NOTE.format(
-        puzzle=job.puzzle,
+        puzzle=printable(job.puzzle.name),
         encoding=printable(f"{job.encoding.name} {describe(job.settings)}".strip()),
-        instance=models.load(job.puzzle).write_instance(job.instance),
+        instance="".join(f"{printable(line)}\n" for line in job.instance.splitlines()),
         claims="\n".join([*claims, *unproved]) or "There are no proofs: the run made no negative claim.",
         rules="".join(["\nThe formulas' rules\n\n" if rules else "", *(f"- {printable(rule)}\n" for rule in rules)]),
     )

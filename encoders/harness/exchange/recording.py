@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from .... import models
 from ...solvers.formats.document import Document, Style
 from ...solvers.formula import Assignment, Formula, Mark
 from ...solvers.question import Question, Reply
@@ -78,8 +77,8 @@ class Recorder(Observer[Finding]):
         job, question = self.run.job, recorded.question
         name = os.path.basename(job.encoding.name)
         header = Header(
-            puzzle=job.puzzle,
-            instance=models.load(job.puzzle).write_instance(job.instance),
+            puzzle=job.puzzle.name,
+            instance=job.instance,
             encoding=name,
             bound=job.bound,
             seed=job.seed,
@@ -87,12 +86,12 @@ class Recorder(Observer[Finding]):
             refutes=question.bound,
             solver=self.run.solver,
             settings=dict(job.settings),
-            users_own=job.encoding.is_users,
+            users_own=job.encoding.stands_alone,
             optimal=recorded.improving,
             objective=bool(question.formula.objective),
             earlier=self.replies[: recorded.number - 1],
         )
         encoding = f"{name} {describe(job.settings)}".rstrip()
         place = f"question {recorded.number}" + (f" of {recorded.number}" if is_last else "")
-        title = f"puzzlesat format {FORMAT_VERSION}: {job.puzzle} by {encoding}, {question.about} ({place})"
-        return Document(question, style, self.run.methods, title, header.comments, recorded.reply)
+        title = f"puzzlesat format {FORMAT_VERSION}: {job.puzzle.name} by {encoding}, {question.about} ({place})"
+        return Document(question, style, self.run.settings.methods, title, header.comments, recorded.reply)

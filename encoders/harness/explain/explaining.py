@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from math import inf
 from time import perf_counter
 from typing import Any
 
-from .... import models
+from ....models import PuzzleChoice
+from ....models.drawing import show
 from ....models.errors import GaveUp, WrongAnswer
 from ....models.io.reading import Notify, ignore
 from ..encoding import Choice, find
 from ..running.job import Instance, Job
 from ..running.observer import Observer
 from ..running.result import Progress, Result, Status
-from ..running.supervisor import run
+from ..running.supervisor import run, within
 from .explanation import Explanation, Finding
 from .observers import Ending, Examiner, WithoutOneRule
 
@@ -23,7 +25,7 @@ _PATIENCE = 5  # a trial may take this many times as long as the encoding's own 
 
 
 def explain(
-    puzzle: str,
+    puzzle: PuzzleChoice,
     instance: Instance,
     *,
     encoding: Choice = None,
@@ -56,12 +58,12 @@ class _HalfTime:
 
 class _Inquiry:
     def __init__(self, job: Job, progress: Progress | None) -> None:
-        self._job, self._progress, self._puzzle = job, progress, models.load(job.puzzle)
+        self._job, self._progress, self._puzzle = job, progress, job.puzzle.outline
         self._deadline = perf_counter() + (job.time_limit or TIME_LIMIT)
-        default = job._replace(encoding=find(job.puzzle, None), solver=None, settings={})
+        default = job._replace(encoding=find(job.puzzle.name, None), solver=None, settings={})
         self._reference = self._run(default, None, self._time_left / 4)
         output = self._reference.output
-        is_winnable = output is not None and self._puzzle.read_answer(output) != self._puzzle.no_answer
+        is_winnable = output is not None and not self._puzzle.is_no_answer(self._puzzle.read_answer(output))
         self._known_size = self._reference.size if is_winnable else None
 
     def held(self, notify: Notify) -> Explanation:
@@ -71,13 +73,19 @@ class _Inquiry:
             result.raise_unless()  # the fault lies with the options, not in the model
         ending = examiner.ending or Ending(result.status, result.message)
         finding, message = self._verdict(result, ending.status, ending.message, examiner.has_conflict)
-        subject = job.puzzle, result.instance, job.encoding.name, dict(job.settings)
+        subject = job.puzzle.name, result.instance, job.encoding.name, dict(job.settings)
         explanation = Explanation(*subject, finding, message, answer_exists=self._answer_exists(), **examiner.found)
         if finding is Finding.RIGHT:
             return explanation._replace(output=result.output)
         if finding is Finding.WRONG:
             explanation = explanation._replace(rejected=result.rejected or result.output)
-            explanation = explanation._replace(picture=explanation.drawn())
+            explanation = explanation._replace(
+                picture=within(
+                    _SHORTEST_TRIAL * _PATIENCE,
+                    partial(show, job.puzzle, job.instance, explanation.rejected),
+                    "drawing",
+                )
+            )
         misses_an_answer = finding is Finding.NOTHING or explanation.conflict or result.output
         if not misses_an_answer or explanation.answer_exists is False:
             return explanation
@@ -105,7 +113,9 @@ class _Inquiry:
         if result.output and result.size != self._known_size:
             try:
                 with suppress(GaveUp):
-                    self._puzzle.judge(self._job.instance, self._puzzle.read_answer(result.output))
+                    self._puzzle.judge(
+                        self._puzzle.read(self._job.instance, ignore), self._puzzle.read_answer(result.output)
+                    )
             except WrongAnswer as fault:
                 return str(fault)
         return ""

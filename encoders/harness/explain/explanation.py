@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from ....models.drawing import answer_svg, show
+from ....models import PUZZLES
+from ....models.drawing import answer_html, show
 from ....models.drawing.notebook import preformatted
 from ....models.errors import printable
 
@@ -50,10 +51,12 @@ class Explanation(NamedTuple):
         return self.text(self.picture)
 
     def _repr_html_(self) -> str:
-        return preformatted(self.text(None)) + answer_svg(self.puzzle, self.instance, self.rejected or self.output)
+        return preformatted(self.text(None)) + answer_html(self.puzzle, self.instance, self.rejected or self.output)
 
     def drawn(self, terminal: bool = False) -> str | None:
-        return None if self.rejected is None else show(self.puzzle, self.instance, self.rejected, terminal=terminal)
+        if self.rejected is None or self.puzzle not in PUZZLES:
+            return self.picture
+        return show(self.puzzle, self.instance, self.rejected, terminal=terminal)
 
     def text(self, picture: str | None) -> str:
         paragraphs = [[self.message], [*self._conflict()], [*self._suspects()], [*self._shares()]]

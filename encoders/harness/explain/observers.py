@@ -86,7 +86,9 @@ class Examiner(_Informed):
         if not (subject := refuted or self._largest):
             return
         question = subject()
-        lowering = None if solvers.find(self.run.solver).takes else Lowering(self.run.methods).updated(question)
+        lowering = (
+            None if solvers.find(self.run.solver).takes else Lowering(self.run.settings.methods).updated(question)
+        )
         unknown: dict[str, None] = {} if lowering else {"auxiliaries": None, "clauses": None}
         sizes = shares(question, lowering)
         rules = [share.as_dict() | unknown for share in sizes]

@@ -1,6 +1,6 @@
 """What a run tells its caller as it goes, since it may be killed at any moment."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 from .result import Reason, Status
@@ -32,10 +32,10 @@ class Proved(NamedTuple):
 
 
 class Found(NamedTuple):
-    """Checked answers of one size, in place of any before."""
+    """A checked answer: the next of a list, or else a better one than the last."""
 
-    answers: Sequence[str]
-    size: int
+    answer: str
+    size: int | None
     encoding: str
 
 

@@ -6,9 +6,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, SupportsFloat
 
 from .... import models
+from ....models import PuzzleChoice, PuzzleSource
 from ....models.errors import InputError, require_type, whole_number
 from ....models.io import files
-from ....models.io.reading import INSTANCE_LIMIT, Notify, ignore, read_instance
+from ....models.io.reading import Notify, clean_text, ignore
+from ....models.puzzle import Puzzle
 from ... import solvers
 from .. import settings as all_settings
 from ..encoding import Choice, Encoding, find, loaded, package
@@ -22,8 +24,8 @@ OPTIMAL_TIME_LIMIT = 30.0
 
 
 class Job(NamedTuple):
-    puzzle: str
-    instance: Any
+    puzzle: PuzzleSource
+    instance: str  # as clean text
     encoding: Encoding
     solver: str | None = None  # None for the encoding's own
     seed: int = 0
@@ -35,34 +37,44 @@ class Job(NamedTuple):
     workers: int = 1
     all_plans: bool = False
     in_process: bool = False
+    all_answers: bool = False
+    to_the_end: bool = False  # an encoding that yields is followed to its end, and the smallest answer kept
 
     @classmethod
-    def of(cls, puzzle: str, encoding: Choice, **options: Any) -> "Job":
+    def of(cls, puzzle: PuzzleChoice, encoding: Choice, **options: Any) -> "Job":
         """Still without its instance. `options` are the other fields."""
-        return cls(puzzle, None, find(puzzle, encoding), **options).validated()
+        source = models.find(puzzle)
+        return cls(source, "", find(source.name, encoding), **options).validated()
 
     @classmethod
-    def read(cls, puzzle: str, instance: Instance, encoding: Choice, notify: Notify = ignore, **options: Any) -> "Job":
+    def read(
+        cls, puzzle: PuzzleChoice, instance: Instance, encoding: Choice, notify: Notify = ignore, **options: Any
+    ) -> "Job":
         """The options are looked at first, so that a bad one is reported before any waiting for input."""
         require_type(notify, "notify", "a function", Callable)  # type: ignore[arg-type]
         job = cls.of(puzzle, encoding, **options)
         if isinstance(instance, os.PathLike):
             if os.fspath(instance) == files.STANDARD_STREAM and sys.stdin and sys.stdin.isatty():
                 notify("waiting for input: type or paste it, then press Ctrl-D on a new line")
-            instance = files.read(os.fspath(instance), INSTANCE_LIMIT)
-        return job._replace(instance=read_instance(models.load(puzzle), instance, notify))
+            instance = files.read(os.fspath(instance), job.puzzle.outline.instance_limit)
+        return job._replace(instance=clean_text(job.puzzle.outline, instance, notify))
 
     @property
     def runs_users_code(self) -> bool:
         """Which may start programs, and leave them running."""
-        return self.encoding.is_users or (self.solver is not None and solvers.find(self.solver).runs_programs)
+        runs_programs = self.solver is not None and solvers.find(self.solver).runs_programs
+        return runs_programs or self.puzzle.is_users or self.encoding.is_users
+
+    @property
+    def lists_answers(self) -> bool:
+        return self.all_plans or self.all_answers
 
     def validated(self) -> "Job":
         """With its numbers and settings in their plain forms."""
         require_type(self.solver, "the solver", "a name, such as 'cadical195'", str, type(None))
         if self.solver is not None:
             solvers.find(self.solver)
-        if self.all_plans:
+        if self.lists_answers:
             self._require_listing()
         time_limit = OPTIMAL_TIME_LIMIT if self.optimal and self.time_limit is None else self.time_limit
         return self._replace(
@@ -73,6 +85,7 @@ class Job(NamedTuple):
             memory_limit=_limit(self.memory_limit, "the memory limit"),
             optimal=_switch(self.optimal, "optimal"),
             all_plans=_switch(self.all_plans, "all_plans"),
+            all_answers=_switch(self.all_answers, "all_answers"),
             in_process=_switch(self.in_process, "in_process"),
             settings=self._valid_settings(),
         )
@@ -83,15 +96,30 @@ class Job(NamedTuple):
         if self.encoding.is_users:
             all_settings.resolved(texts, None)
         elif texts:
-            with loaded(self.puzzle, self.encoding) as encoding:
+            with loaded(self.puzzle.outline, self.encoding) as encoding:
                 all_settings.resolved(texts, encoding)
         return texts
 
     def _require_listing(self) -> None:
-        if self.encoding.is_users:
-            raise InputError("--all-plans needs a built-in encoding, whose redundant moves it knows how to restore")
-        if not hasattr(package(self.puzzle, self.encoding.name), "all_plans"):
-            raise InputError(f"--all-plans is not offered for {self.puzzle}")
+        if self.all_answers and self.optimal:
+            raise InputError("--all-answers lists answers of every size, so it goes with --bound, not with --optimal")
+        if not self.encoding.is_users:
+            if not hasattr(package(self.puzzle.name, self.encoding.name), "all_plans"):
+                no_plans = InputError(f"--all-plans is not offered for {self.puzzle.name}")
+                raise cannot_list(self.encoding.name) if self.all_answers else no_plans
+        elif self.all_plans:
+            cause = "--all-plans needs a built-in encoding, whose redundant moves it knows how to restore"
+            raise InputError(f"{cause}; --all-answers lists those that yours yields")
+
+    def require_fit(self, puzzle: Puzzle[Any, Any]) -> None:
+        """What can be told only once a user's puzzle is loaded."""
+        if puzzle.size is None and (self.optimal or self.bound is not None):
+            option = "--optimal" if self.optimal else "--bound"
+            raise InputError(f"{option} needs a function size(answer), which {puzzle.name} does not define")
+
+
+def cannot_list(encoding: str) -> InputError:
+    return InputError(f"--all-answers needs an encoding that yields its answers, but {encoding} returns one")
 
 
 def in_range(value: object, name: str, least: int, most: int | None) -> int:

@@ -1,10 +1,11 @@
 """The place between an encoding and its solver, where exports, proofs and explanations watch a run."""
 
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from ....models.io.reading import Notify
-from ...solvers.methods import Methods
+from ....models.puzzle import Puzzle
 from ...solvers.question import Oracle, Question, Reply
+from ..settings import Settings
 from .events import Ended, Observed, Send
 from .job import Job
 
@@ -19,8 +20,9 @@ class Run(NamedTuple):
     """What an observer knows once the encoding is loaded."""
 
     job: Job
+    puzzle: Puzzle[Any, Any]
     solver: str
-    methods: Methods
+    settings: Settings
     notify: Notify
     send: Send
 
@@ -29,7 +31,7 @@ class Observer(Generic[Finding]):
     """This one changes nothing. Every method but `receive` is called in the run's own process."""
 
     run: Run
-    improving = False  # whether there is an answer already, and the questions look for a better one
+    improving = False  # whether there is an answer already, and the questions look for a better one, or for more
     trusts_bounds = True
 
     def __call__(self, question: Question, solver: Oracle) -> Reply:

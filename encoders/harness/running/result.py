@@ -46,6 +46,8 @@ class Reason(StrEnum):
 
     OPTIONS = "options"  # the bad input is in them, and not in the encoding
     UNKNOWN_RULE = "unknown_rule"  # it is in the setting `without`
+    INSTANCE = "instance"  # a user's puzzle could not read it
+    PUZZLE = "puzzle"  # what crashed is a part of a user's puzzle, and not the encoding
     FALSE_BOUND = "false_bound"  # the answer is right, and what is wrong is a claim that none is so small
     INTERRUPTED = "interrupted"  # the answer is the best that there was at Ctrl-C
 
@@ -63,7 +65,7 @@ class Result(NamedTuple):
     status: Status = Status.RUNNING
     message: str = ""  # the reason for the status, or a remark on the answer
     output: str | None = None  # the checked answer, in the judge's format
-    size: int | None = None  # area or moves
+    size: int | None = None  # such as its area or moves; None if the puzzle has no sizes
     lower_bound: int = 0  # no answer is smaller
     optimal: bool = False  # true only where proved
     question: str = ""  # the last one asked
@@ -88,7 +90,7 @@ class Result(NamedTuple):
         return hash((self.puzzle, self.status, self.output))
 
     def _repr_html_(self) -> str:
-        from ....models.drawing import answer_svg, notebook
+        from ....models.drawing import answer_html, notebook
 
         settings = (f"{name}={value}" for name, value in self.settings.items())
         figures = {
@@ -101,7 +103,7 @@ class Result(NamedTuple):
             "constraints": self.constraints,
             "seconds": f"{self.build_seconds + self.solve_seconds:.3f}",
         }
-        picture = answer_svg(self.puzzle, self.instance, self.rejected or next(iter(self.answers), None))
+        picture = answer_html(self.puzzle, self.instance, self.rejected or next(iter(self.answers), None))
         return notebook.table(figures, [figures.values()]) + notebook.preformatted(self.message) + picture
 
     def raise_unless(self, *statuses: str) -> "Result":

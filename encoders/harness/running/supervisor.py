@@ -7,14 +7,14 @@ from functools import partial
 from time import perf_counter
 from typing import Any, TypeVar
 
-from .... import models
 from ....models.errors import GaveUp, PuzzlesatError, SolverFailed, describe_exit, explained, require_type
 from ....models.io.reading import Notify, ignore
 from ...processes import Process, systems
+from .conclusion import concluded, over_memory
 from .events import Ended, Event, Figures, Found, Note, Observed, Proved, Rejected, Unmatched
 from .job import Job
 from .observer import Observer
-from .result import STOPPED_SHORT, Progress, Reason, Result, Status
+from .result import Progress, Reason, Result, Status
 from .worker import work
 
 Value = TypeVar("Value")
@@ -42,7 +42,7 @@ def run(
             with Process[Event](task, fresh=job.memory_limit is not None, may_stray=job.runs_users_code) as process:
                 supervisor.follow(process, progress)
             supervisor.account_for(process)
-    return _concluded(job, supervisor.so_far(), supervisor.unmatched)
+    return concluded(job, supervisor.so_far(), supervisor.unmatched)
 
 
 def within(seconds: float, function: Callable[[], Value], doing: str) -> Value:
@@ -88,9 +88,10 @@ class _Supervisor:
         self, job: Job, observer: Observer[Any] | None, notify: Notify, cancel: Callable[[], bool] | None
     ) -> None:
         self._job, self._observer, self._notify, self._cancel = job, observer, notify, cancel
-        instance, settings = models.load(job.puzzle).write_instance(job.instance), dict(job.settings)
-        self._result = Result(job.puzzle, job.encoding.name, job.solver, job.seed, settings=settings, instance=instance)
+        self._result = Result(job.puzzle.name, job.encoding.name, job.solver, job.seed)
+        self._result = self._result._replace(settings=dict(job.settings), instance=job.instance)
         self._figures, self._peak = Figures(None, job.solver), 0.0
+        self._answers: list[str] = []
         self.unmatched = ""
         self._started = self._heard = perf_counter()
         self._stopped: Ended | None = None
@@ -99,7 +100,7 @@ class _Supervisor:
     def so_far(self) -> Result:
         figures = self._figures.after(perf_counter() - self._heard)._asdict()
         del figures["clock"]
-        return self._result._replace(peak_megabytes=self._peak, **figures)
+        return self._result._replace(answers=self._answers, peak_megabytes=self._peak, **figures)
 
     def hear(self, event: Event) -> None:
         match event:
@@ -109,10 +110,12 @@ class _Supervisor:
                 self._figures, self._heard = event, perf_counter()
             case Proved(lower_bound):
                 self._result = self._result._replace(lower_bound=lower_bound)
-            case Found(answers, size, encoding):
-                self._result = self._result._replace(
-                    output="".join(answers), answers=answers, size=size, encoding=encoding
-                )
+            case Found(answer, size, encoding):
+                if not self._job.lists_answers:
+                    self._answers = []
+                self._answers.append(answer)
+                if len(self._answers) == 1 or (size or 0) < (self._result.size or 0):
+                    self._result = self._result._replace(output=answer, size=size, encoding=encoding)
             case Rejected(answer):
                 self._result = self._result._replace(rejected=answer)
             case Unmatched(complaint):
@@ -171,7 +174,7 @@ class _Supervisor:
             elif job.time_limit and perf_counter() - self._started > job.time_limit:
                 self._stopped = Ended(Status.TIMEOUT, f"the time limit of {job.time_limit:g} s was reached")
             elif job.memory_limit and self._peak > job.memory_limit:
-                self._stopped = Ended(Status.MEMOUT, _over_memory(job.memory_limit))
+                self._stopped = Ended(Status.MEMOUT, over_memory(job.memory_limit))
         if self._stopped:
             self._weigh(process)
             process.kill()
@@ -184,47 +187,3 @@ class _Supervisor:
         """From outside, since a process that is killed cannot tell its own memory."""
         has_company = self._job.runs_users_code or self._job.workers > 1
         self._peak = max(self._peak, systems.megabytes(process.pid, has_company))
-
-
-def _concluded(job: Job, result: Result, unmatched: str) -> Result:
-    """Decides whether the answer in hand counts, and says what is known."""
-    size, puzzle = result.size, models.load(job.puzzle)
-    if job.memory_limit and result.peak_megabytes > job.memory_limit and result.status is Status.SOLVED:
-        result = result._replace(status=Status.MEMOUT, message=_over_memory(job.memory_limit))
-    if unmatched and size is not None:
-        result = result._replace(status=Status.BAD_INPUT, message=unmatched, reason=Reason.UNKNOWN_RULE)
-    status, message = result.status, result.message
-    if size is not None and (status is Status.SOLVED or (job.optimal and status in STOPPED_SHORT)):
-        if job.bound is None or size <= job.bound:
-            remark = _remark(job, result, size)
-            return result._replace(status=Status.SOLVED, message=remark, optimal=size <= result.lower_bound)
-        if status is Status.SOLVED:
-            further = "a larger --bound is needed" if job.bound < result.lower_bound else "--optimal looks further"
-            status = Status.GAVE_UP
-            message = f"the answer found, {puzzle.describe_size(size)}, is over the bound; {further}"
-    if status is Status.TIMEOUT:
-        message += "; a larger --time-limit goes further"
-    if status in STOPPED_SHORT:
-        proved = puzzle.describe_none_within(result.lower_bound - 1) if result.lower_bound else "nothing"
-        message = f"gave up: {message}. Proved so far: {proved}"
-    elif status is Status.IMPOSSIBLE:
-        message = f"impossible: {message}"
-    return result._replace(status=status, message=message, output=None, answers=(), size=None)
-
-
-def _over_memory(limit: float) -> str:
-    return f"the memory limit of {limit:g} MB was passed"
-
-
-def _remark(job: Job, result: Result, size: int) -> str:
-    puzzle, gap = models.load(job.puzzle), size - result.lower_bound
-    found = puzzle.describe_size(size)
-    credit = "" if result.encoding == job.encoding.name else f"; {result.encoding} found it"
-    if job.optimal and gap > 0:
-        best = f"the best found, {found}, is {gap:,} above the lower bound of {result.lower_bound:,}"
-        return f"not proved optimal: {result.message or 'the search ended'}; {best}{credit}"
-    if job.optimal and size:
-        return f"{found} is proved optimal{credit}"
-    if gap > 0 and puzzle.wants_smallest:
-        return f"this plan of {found} is not proved shortest, and the judge wants a shortest one; --optimal settles it"
-    return result.message

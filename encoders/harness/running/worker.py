@@ -1,14 +1,26 @@
 """One job from instance to checked answer. This is what runs in the job's own process."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from threading import Thread
 from time import perf_counter
+from types import GeneratorType
+from typing import Any
 
 from .... import models
 from ....models.code import describe_fault
-from ....models.errors import GaveUp, Impossible, InputError, Mistake, PuzzlesatError, UnknownRule, WrongAnswer
-from ....models.io.reading import Notify, ignore
+from ....models.errors import (
+    BadInstance,
+    GaveUp,
+    Impossible,
+    InputError,
+    Mistake,
+    PuzzleFault,
+    PuzzlesatError,
+    UnknownRule,
+    WrongAnswer,
+)
+from ....models.io.reading import ignore
 from ... import solvers
 from ...ask import Ask
 from ...processes import Process, can_fork, systems
@@ -20,7 +32,7 @@ from ..encoding import Loaded, loaded, package
 from ..settings import Settings, resolved
 from .events import Ended, Note, Send
 from .incumbent import FalseBound, Incumbent
-from .job import Job
+from .job import Job, cannot_list
 from .meter import BUILDING, Meter
 from .observer import Observer, Run, StopRun
 from .omissions import Omissions
@@ -32,38 +44,33 @@ Search = Callable[[Ask], Iterator[None]]
 def work(job: Job, observer: Observer[object] | None, scratch: str | None, send: Send) -> None:
     notify = cache(lambda text: send(Note(text)))  # so each is said once
     try:
-        with arguments.reading(job.encoding.is_users, notify), loaded(job.puzzle, job.encoding, notify) as encoding:
-            ending = _Worker(job, encoding, observer, scratch, send, notify).run()
+        with arguments.reading(job.encoding.is_users, notify), models.loaded(job.puzzle) as puzzle:
+            job.require_fit(puzzle)
+            with loaded(puzzle, job.encoding, notify) as encoding:
+                run = Run(job, puzzle, job.solver or encoding.solver, resolved(job.settings, encoding), notify, send)
+                ending = _Worker(run, encoding, observer, scratch).work()
     except Exception as error:
         ending = _ending(error, job)
     send(ending._replace(peak_megabytes=systems.own_peak_megabytes()))
 
 
 class _Worker:
-    def __init__(
-        self,
-        job: Job,
-        encoding: Loaded,
-        observer: Observer[object] | None,
-        scratch: str | None,
-        send: Send,
-        notify: Notify,
-    ) -> None:
-        self._job, self._encoding, self._puzzle = job, encoding, models.load(job.puzzle)
-        self._settings = settings = resolved(job.settings, encoding)
-        solver = job.solver or encoding.solver
+    def __init__(self, run: Run, encoding: Loaded, observer: Observer[object] | None, scratch: str | None) -> None:
+        job, puzzle, solver, settings, notify, send = run
+        self._job, self._puzzle, self._encoding, self._settings = job, puzzle, encoding, settings
+        self._instance = puzzle.read(job.instance, ignore)
         self._is_watched, self._observer = observer is not None, observer or Observer()
-        self._observer.run = Run(job, solver, settings.methods, notify, send)
+        self._observer.run = run
         self._setup = Setup(job.seed, settings.methods, settings.solver_parameters, job.workers, scratch, notify)
         self._meter = Meter(solver, job.solver is not None, self._setup, send)
         self._omissions = Omissions(settings.without, settings.hints, send)
-        self._incumbent, self._started, self._least_size = Incumbent(job, send), perf_counter(), 0
+        self._incumbent, self._started, self._least_size = Incumbent(job, puzzle, send), perf_counter(), 0
         self._ask = Ask(self._consult, job.bound, self._record_bound, bool(solvers.find(solver).takes))
-        can_share = not (self._is_watched or job.in_process) and (can_fork() or not job.encoding.is_users)
+        can_share = not (self._is_watched or job.in_process) and (can_fork() or not job.runs_users_code)
         if job.workers > 1 and can_share:
             self._ask.beside = self._start_beside  # type: ignore[method-assign]
 
-    def run(self) -> Ended:
+    def work(self) -> Ended:
         self._meter.switch(BUILDING)
         try:
             self._solve()
@@ -79,34 +86,76 @@ class _Worker:
             raise UnknownRule(self._omissions.complaint)
         self._observer.finish(ending)
         if ending.status is Status.IMPOSSIBLE and self._puzzle.no_answer is not None:
-            self._incumbent.accept([self._puzzle.no_answer], self._job.encoding.name)
+            self._incumbent.accept(self._puzzle.no_answer, self._job.encoding.name)
             ending = ending._replace(status=Status.SOLVED)
         if not self._is_watched:
             self._note_idle_settings()
         return ending
 
     def _solve(self) -> None:
-        job, ask, incumbent, parameters = self._job, self._ask, self._incumbent, self._settings.parameters
-        self._least_size = self._puzzle.least_size(job.instance)
-        ask.rule_out(self._least_size - 1)
-        if job.all_plans:
-            plans = package(job.puzzle, job.encoding.name).all_plans(job.instance, ask, **parameters)
-            incumbent.accept(plans, job.encoding.name)
-            return
-        answer = self._encoding.solve(job.instance, ask, **parameters)
-        incumbent.accept([answer], job.encoding.name)
-        if job.optimal and not incumbent.is_optimal:
-            self._observer.improving = True
-            with arguments.reading(False, self._setup.notify):
-                for finder, better in package(job.puzzle, "optimal").improve(job.instance, answer, ask):
-                    incumbent.accept([better], finder)
+        job, incumbent = self._job, self._incumbent
+        self._least_size = self._puzzle.least_size(self._instance)
+        self._ask.rule_out(self._least_size - 1)
+        try:
+            self._follow(self._answers())
+        except Impossible:
+            if incumbent.output is None:  # after an answer, it only says that there are no more
+                raise
+        except GaveUp:
+            if incumbent.output is None or not self._can_improve:
+                raise
+        incumbent.require_true_bound()
+        if incumbent.output is None:
+            raise GaveUp(f"{job.encoding.name} ended with no answer")
+        if job.lists_answers and not incumbent.is_within_bound:
+            raise GaveUp("none of its answers is within the bound")
+        if self._can_improve and not incumbent.is_optimal:
+            self._improve(self._puzzle.read_answer(incumbent.output))
+
+    def _answers(self) -> Iterable[Any]:
+        job = self._job
+        lists_plans = job.lists_answers and not job.encoding.is_users
+        solve = package(job.puzzle.name, job.encoding.name).all_plans if lists_plans else self._encoding.solve
+        returned = solve(self._instance, self._ask, **self._settings.parameters)
+        if isinstance(returned, GeneratorType):
+            returned = yield from returned
+            if returned is None:
+                return
+        elif job.all_answers:
+            raise cannot_list(job.encoding.name)
+        yield returned
+
+    def _follow(self, answers: Iterable[Any]) -> None:
+        job, incumbent = self._job, self._incumbent
+        for answer in answers:
+            incumbent.accept(answer, job.encoding.name)
+            if job.lists_answers or job.to_the_end:
+                self._observer.improving = not job.all_plans
+            elif incumbent.is_optimal or (incumbent.is_within_bound and not job.optimal):
+                return
+            else:
+                self._observer.improving = job.optimal
+
+    @property
+    def _can_improve(self) -> bool:
+        return self._job.optimal and not self._job.puzzle.is_users
+
+    def _improve(self, best: Any) -> None:
+        """By the built-in encodings."""
+        instance = self._puzzle.read(self._job.instance, ignore)
+        with arguments.reading(False, self._setup.notify):
+            for finder, better in package(self._job.puzzle.name, "optimal").improve(instance, best, self._ask):
+                self._incumbent.accept(better, finder)
 
     def _consult(self, question: Question) -> Reply:
         job, incumbent = self._job, self._incumbent
-        if incumbent.is_optimal:
+        incumbent.require_true_bound()
+        if incumbent.is_optimal and not (job.lists_answers or job.to_the_end):
             raise StopRun
-        if incumbent.best is not None and job.bound is not None and incumbent.lower_bound > job.bound:
+        if incumbent.size is not None and job.bound is not None and incumbent.lower_bound > job.bound:
             raise StopRun("no answer is within the bound; a larger --bound is needed")
+        if job.all_answers and question.enumeration and question.enumeration.objective:
+            self._setup.notify("the formula has an objective, so only ever better answers are listed")
         if job.in_process and job.time_limit and perf_counter() - self._started > job.time_limit:
             raise StopRun(f"the time limit of {job.time_limit:g} s was passed")
         question = self._omissions.applied(question)
@@ -166,6 +215,10 @@ def _ending(error: BaseException, job: Job) -> Ended:
             return Ended(Status.WRONG, f"{name} gave a bound that is false: {error}", Reason.FALSE_BOUND)
         case WrongAnswer():
             return Ended(Status.WRONG, f"{name} gave a wrong answer: {error}")
+        case BadInstance():
+            return Ended(Status.BAD_INPUT, str(error), Reason.INSTANCE)
+        case PuzzleFault():
+            return Ended(Status.CRASHED, str(error), Reason.PUZZLE)
         case UnknownRule():
             return Ended(Status.BAD_INPUT, str(error), Reason.UNKNOWN_RULE)
         case InputError() if not isinstance(error, Mistake):
@@ -174,4 +227,7 @@ def _ending(error: BaseException, job: Job) -> Ended:
             return Ended(Status.of(error), str(error))
         case MemoryError():
             return Ended(Status.MEMOUT, "the machine's memory ran out")
-    return Ended(Status.CRASHED, f"{name} failed: {describe_fault(error, name)}")
+    return Ended(
+        Status.CRASHED,
+        f"{name} failed: {describe_fault(error, name if job.encoding.stands_alone else job.puzzle.path)}",
+    )

@@ -1,0 +1,88 @@
+"""The picture of a user's puzzle: what its `draw` gives, or else the texts, under the verdict."""
+
+from base64 import b64encode
+from html import escape
+from typing import Any
+
+from ..errors import PuzzleFault, printable
+from ..io.files import to_text
+from ..io.reading import Notify, clean_text, read_instance
+from ..judging import Judgement, read_answer, verdict_on
+from ..puzzle import Puzzle
+from . import svg
+from .notebook import Page, Svg, Text, preformatted
+
+_NAMESPACE = 'xmlns="http://www.w3.org/2000/svg"'
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<body style="font: 16px/1.4 system-ui, sans-serif; max-width: 46rem; margin: 1.5rem auto; padding: 0 1rem">
+<h1 style="font-size: 1.15rem; overflow-wrap: anywhere">{title}</h1>
+{picture}
+</body>
+</html>
+"""
+
+
+def sketch(
+    puzzle: Puzzle[Any, Any], instance: str | bytes, answer: str | bytes | None, format: str, notify: Notify
+) -> str:
+    title, picture = titled_picture(puzzle, instance, answer, notify)
+    if format == "html":
+        return Page(_PAGE.format(title=escape(title), picture=as_html(picture)))
+    if format == "svg":
+        if not is_svg(picture):
+            return Svg(svg.sheet(title, (), [("", svg.typewritten(_plain_lines(picture)))]))
+        if answer is not None:
+            notify(title)
+        return Svg(_standalone(picture))
+    if is_svg(picture):
+        notify(f"{puzzle.name} draws SVG; for that, add -o FILE.svg or --format svg")
+        picture = _texts(puzzle, instance, answer)
+    return Text("".join(f"{line}\n" for line in [printable(title), "", *_plain_lines(picture)]))
+
+
+def titled_picture(
+    puzzle: Puzzle[Any, Any], instance: str | bytes, answer: str | bytes | None, notify: Notify
+) -> tuple[str, str]:
+    """The picture is text or SVG."""
+    given = read_instance(puzzle, instance, notify)
+    verdict = None if answer is None else verdict_on(puzzle, instance, answer)
+    title = puzzle.name if verdict is None else f"{puzzle.name}, {verdict}"
+    if puzzle.draw and (verdict is None or verdict.status is not Judgement.MALFORMED):
+        try:
+            return title, puzzle.draw(given, None if answer is None else read_answer(puzzle, answer))
+        except PuzzleFault as fault:
+            if verdict is None or verdict.accepted:
+                raise
+            notify(f"the wrong answer is shown as text, since {fault}")
+    return title, _texts(puzzle, instance, answer)
+
+
+def is_svg(picture: str) -> bool:
+    return picture.lstrip().startswith("<") and "<svg" in picture
+
+
+def as_html(picture: str) -> str:
+    """SVG goes in as an image, where no script of its own can run."""
+    if not is_svg(picture):
+        return preformatted("\n".join(_plain_lines(picture)))
+    data = b64encode(_standalone(picture).encode(errors="replace")).decode()
+    return f'<img alt="The picture" style="max-width:100%;background:#fff" src="data:image/svg+xml;base64,{data}">'
+
+
+def _standalone(picture: str) -> str:
+    """Outside a page, a browser draws only an SVG that names its namespace."""
+    return picture.lstrip() if "xmlns=" in picture else picture.lstrip().replace("<svg", f"<svg {_NAMESPACE}", 1)
+
+
+def _texts(puzzle: Puzzle[Any, Any], instance: str | bytes, answer: str | bytes | None) -> str:
+    shown = f"The instance:\n{clean_text(puzzle, instance)}"
+    return shown if answer is None else f"{shown}\nThe answer:\n{to_text(answer)}"
+
+
+def _plain_lines(text: str) -> list[str]:
+    return [printable(line.expandtabs()) for line in text.splitlines()]
