@@ -1,0 +1,81 @@
+"""Draw one loop along a grid's lines, so that each clue counts the sides of its cell that are on the loop."""
+
+from puzzlesat import Formula, Impossible
+
+SOLVER = "cadical195"
+
+
+def read(text):
+    """Rows of the clues 0 to 4, with a dot for none. Gives the character at each (row, column)."""
+    rows = text.split()
+    if len({len(row) for row in rows}) != 1 or not set("".join(rows)) <= set(".01234"):
+        raise ValueError("expected rows of one length, made of dots and the digits 0 to 4")
+    return {(r, c): clue for r, row in enumerate(rows) for c, clue in enumerate(row)}
+
+
+def read_answer(text):
+    """The corners that the loop visits, in order, as row,column from 0."""
+    return [(int(r), int(c)) for r, c in (corner.split(",") for corner in text.split())]
+
+
+def write_answer(loop):
+    return " ".join(f"{r},{c}" for r, c in loop)
+
+
+def edges_of(loop):
+    return {tuple(sorted(ends)) for ends in zip(loop, loop[1:] + loop[:1], strict=True)}
+
+
+def sides(r, c):
+    return edges_of([(r, c), (r, c + 1), (r + 1, c + 1), (r + 1, c)])
+
+
+def lines(clues):
+    return sorted({edge for cell in clues for edge in sides(*cell)})
+
+
+def check(clues, loop):
+    drawn = edges_of(loop)
+    assert len(set(loop)) == len(loop) >= 4, "the loop needs four corners or more, and visits each once"
+    assert drawn <= set(lines(clues)), "the loop leaves the grid's lines"
+    for cell, clue in clues.items():
+        assert clue in (".", str(len(drawn & sides(*cell)))), f"the clue {clue} at {cell} is not met"
+
+
+def draw(clues, loop):
+    marks = {(2 * r + 1, 2 * c + 1): clue.replace(".", " ") for (r, c), clue in clues.items()}
+    for (r, c), (r2, c2) in edges_of(loop or []):
+        marks[r + r2, c + c2] = "-" if r == r2 else "|"
+    rows, columns = (range(2 * last + 3) for last in max(clues))
+    return "\n".join(" ".join(marks.get((y, x), " " if y % 2 or x % 2 else "+") for x in columns) for y in rows)
+
+
+def solve(clues, ask):
+    """A Boolean for each line, and a circuit through the corners that those lines join."""
+    formula = Formula()
+    drawn = formula.booleans("drawn", lines(clues), legend="its two ends")
+    corners = sorted({corner for edge in drawn for corner in edge})
+    step = formula.booleans("step", [*drawn, *((b, a) for a, b in drawn)], legend="from, to")
+    unused = formula.booleans("unused", corners, legend="row, column")
+
+    with formula.rule("a clue counts the drawn sides of its cell"):
+        for cell, clue in clues.items():
+            if clue != ".":
+                formula.exactly(int(clue), [drawn[side] for side in sorted(sides(*cell))])
+    with formula.rule("a line is drawn if the loop follows it, one way"):
+        for a, b in drawn:
+            formula.exactly(1, [-drawn[a, b], step[a, b], step[b, a]])
+    with formula.rule("the steps form one loop"):
+        formula.circuit(step | {(corner, corner): unused[corner] for corner in corners})
+        formula.clause(*drawn.values())
+
+    def pin(loop):
+        return [drawn[edge] if edge in edges_of(loop) else -drawn[edge] for edge in drawn]
+
+    for assignment in ask.solutions(formula, over=drawn.values(), pin=pin):
+        after = dict(assignment.chosen(step))
+        loop = [min(after)]
+        while after[loop[-1]] != loop[0]:
+            loop.append(after[loop[-1]])
+        yield loop
+    raise Impossible("no other loop meets the clues")
