@@ -7,7 +7,7 @@ import pytest
 
 import puzzlesat
 from puzzlesat import check, generate, models
-from puzzlesat.cli import COMMANDS, parse
+from puzzlesat.encoders.harness.usage import COMMANDS, parse
 from puzzlesat.models.pyramid.search import distance
 from support import EXAMPLES, cli, example, parsed, started, write
 
