@@ -40,6 +40,10 @@ def read_instance(path: str, puzzle: str) -> bytes:
     return read(path, find(puzzle).outline.instance_limit)
 
 
+def is_folder(path: str) -> bool:
+    return path != STDIN and os.path.isdir(path)
+
+
 def picked(options: Namespace, *names: str) -> dict[str, Any]:
     return {name: getattr(options, name) for name in names}
 
@@ -90,11 +94,12 @@ def solve(options: Namespace) -> int:
 
     if options.is_batch:
         from .encoders.harness.batch import Output, for_each
+        from .models.io.folders import Case
 
-        def one_of_many(instance: files.Source, **hooks: Any) -> Output:
-            proof = options.proof and os.path.join(options.proof, files.stem(instance.path))
+        def one_of_many(case: Case, **hooks: Any) -> Output:
+            proof = options.proof and os.path.join(options.proof, case.name)
             try:
-                result = solve(options.puzzle, instance, proof=proof, **chosen | hooks)
+                result = solve(options.puzzle, case, proof=proof, **chosen | hooks)
             except GaveUp as error:
                 raise (
                     KeyboardInterrupt if error.result and error.result.reason is Reason.INTERRUPTED else error
@@ -128,9 +133,13 @@ def explain(options: Namespace) -> int:
 
 def check(options: Namespace) -> int:
     from .models import judging
-    from .models.judging import contests, inputs
+    from .models.judging import contests, folders, inputs
 
     match options.modes, options.files, options.appes:
+        case [], [tests] | [tests, _], False if is_folder(tests):
+            return folders.check_answers(options.puzzle, tests, options.files[-1], note)
+        case ["--input"], [tests], False if is_folder(tests):
+            return folders.check_tests(options.puzzle, tests, note)
         case [], [test, output], False:
             instance, answer = read_instance(test, options.puzzle), read(output, judging.ANSWER_LIMIT)
             verdict = judging.check(options.puzzle, instance, answer, notify=note)
@@ -166,6 +175,7 @@ def export(options: Namespace) -> int:
     from .encoders.harness.batch import Output, for_each
     from .encoders.harness.exchange.exporting import export_all, export_one
     from .encoders.solvers.formats.document import Style
+    from .models.io.folders import Case
 
     style, chosen = Style(options.format, options.binary, options.full), run_options(options, "optimal", "in_process")
     if options.all and (options.output != STDOUT or options.is_batch):
@@ -173,8 +183,8 @@ def export(options: Namespace) -> int:
     if options.is_batch:
         style.validated()
 
-        def one_of_many(instance: files.Source, **hooks: Any) -> Output:
-            return Output(*export_one(options.puzzle, instance, style, **chosen | hooks))
+        def one_of_many(case: Case, **hooks: Any) -> Output:
+            return Output(*export_one(options.puzzle, case, style, **chosen | hooks))
 
         return for_each(options.puzzle, options.input, options.output, one_of_many, note, **chosen)
     instance, style = files.Source(options.input), style.for_suffix(files.suffix(options.output))
@@ -288,7 +298,7 @@ def dispatch(words: Sequence[str]) -> int:
     if name not in ACTIONS:
         raise unknown_name("command", name, ACTIONS)
     options = parse(name, rest)
-    options.is_batch = name in ("solve", "export") and options.input != STDIN and os.path.isdir(options.input)
+    options.is_batch = name in ("solve", "export") and is_folder(options.input)
     output = STDOUT if options.is_batch else getattr(options, "output", STDOUT)
     files.require_writable(output)
     own_puzzle = None if getattr(options, "puzzle", None) in PUZZLES else getattr(options, "puzzle", None)

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import settings
 
 # The checkout's root is the package. A link of that name puts it ahead of any installed copy, in child processes too.
-links = TemporaryDirectory()
-atexit.register(links.cleanup)
-Path(links.name, "puzzlesat").symlink_to(Path(__file__).resolve().parent.parent)
-sys.path.insert(0, links.name)
-os.environ["PYTHONPATH"] = links.name
+parent = TemporaryDirectory()
+atexit.register(parent.cleanup)
+Path(parent.name, "puzzlesat").symlink_to(Path(__file__).resolve().parent.parent)
+sys.path.insert(0, parent.name)
+os.environ["PYTHONPATH"] = parent.name
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
@@ -21,6 +21,12 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def links():
+    if sys.platform == "win32":
+        pytest.skip("Windows lets only some users make symbolic links")
 
 
 @pytest.fixture

@@ -117,5 +117,5 @@ def program(name):
 
 
 def write(name, text):
-    Path(name).write_text(text)
+    Path(name).write_text(text, encoding="utf-8", newline="")
     return name

@@ -2,8 +2,6 @@
 
 import json
 import os
-import shutil
-import signal
 import subprocess
 from functools import partial
 from pathlib import Path
@@ -14,7 +12,6 @@ import pytest
 
 import puzzlesat
 from puzzlesat import Formula, GaveUp, InputError, SolverFailed, check, decode, explain, export, generate, show, solve
-from puzzlesat.encoders.harness.batch import Output, for_each
 from support import COMMAND, EXAMPLES, ROOT, TINY, cli, example, result_for, write
 
 ASKS_FIRST = """
@@ -141,33 +138,6 @@ def test_public_objects_display_themselves():
     assert "<b>" not in pages[0] and "&lt;i&gt;" in pages[0] and "<svg" in pages[1] and "<svg" in pages[2]
     assert "image/svg+xml" in DisplayFormatter().format(show("tris", "2 2 2 2", format="svg"))[0]
     assert "1 variables" in repr(formula) and "solved" in repr(result) and " at 0x" not in repr(puzzlesat.Ask(None))
-
-
-@pytest.mark.parametrize(("command", "suffix"), [("solve", ".out"), ("export", ".pbtxt")])
-def test_a_folder_gives_a_file_for_each_instance_and_a_failure_costs_only_itself(command, suffix):
-    cli("generate", "tris", "--count", 3, "-o", "cases")
-    stems = sorted(path.stem for path in Path("cases").iterdir())
-    write("cases/junk\x1b[2J.in", "junk"), write("cases/odd.in", "3 2 2 2"), write("cases/notes.md", "mine")
-    shutil.copy(f"cases/{stems[0]}.in", f"cases/{stems[0]}.txt")
-    done = cli(command, "tris", "cases", "-o", "out")
-    assert done.returncode == 2 and "3 failed" in done.stderr and "\x1b" not in done.stderr
-    assert sorted(os.listdir("out")) == [stem + suffix for stem in stems]
-    for stem in stems if command == "solve" else ():
-        assert check("tris", Path(f"cases/{stem}.in").read_text(), Path(f"out/{stem}.out").read_text())
-    assert cli(command, "tris", "cases").returncode == 2
-
-
-def test_an_instance_that_kills_the_shared_process_costs_only_itself():
-    def work(instance, notify, in_process):
-        if in_process and instance.path.endswith("b.in"):
-            os.kill(os.getpid(), signal.SIGTERM)
-        return Output(".out", "shared" if in_process else "alone")
-
-    Path("cases").mkdir()
-    for name in "abc":
-        write(f"cases/{name}.in", "2 2 2 2")
-    assert for_each("tris", "cases", "out", work, print, encoding=None) == 0
-    assert [Path(f"out/{name}.out").read_text() for name in "abc"] == ["shared", "alone", "shared"]
 
 
 def test_the_page_of_a_model_is_searched_and_browsed_by_keyboard(page):

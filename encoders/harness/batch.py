@@ -6,17 +6,20 @@ from contextlib import closing, suppress
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
-from ...models import PuzzleChoice
+from ... import models
+from ...models import PuzzleChoice, PuzzleSource
 from ...models.errors import InputError, PuzzlesatError, counted
-from ...models.io import files
-from ...models.io.folders import instance_files
+from ...models.io import files, folders
+from ...models.io.folders import Case
 from ...models.io.reading import Notify
 from .. import solvers
 from ..processes import Process
 from .encoding import loaded
 from .progress import progress_bar
 from .running.job import Job
-from .running.supervisor import scratch_folder
+from .running.supervisor import scratch_folder, within
+
+_SECONDS_TO_LOOK = 10.0
 
 
 class Output(NamedTuple):
@@ -26,7 +29,7 @@ class Output(NamedTuple):
 
 
 class Work(Protocol):
-    def __call__(self, instance: files.Source, /, *, notify: Notify, in_process: bool) -> Output: ...
+    def __call__(self, case: Case, /, *, notify: Notify, in_process: bool) -> Output: ...
 
 
 class _Outcome(NamedTuple):
@@ -35,51 +38,70 @@ class _Outcome(NamedTuple):
     output: Output | None = None
 
 
+def cases_in(puzzle: PuzzleSource, folder: str, notify: Notify) -> Sequence[Case]:
+    """A user's puzzle reads in a process, since it may hang. If it fails there, the runs will say how."""
+    if puzzle.is_users:
+        with suppress(PuzzlesatError):
+            return within(_SECONDS_TO_LOOK, partial(_contents, puzzle, folder), "reading").reported(notify)
+    return folders.contents(puzzle.outline, folder).reported(notify)
+
+
 def for_each(puzzle: PuzzleChoice, folder: str, target: str, work: Work, notify: Notify, **options: Any) -> int:
     """An instance that fails costs only itself. Returns the first failure's exit code, or 0. `options` are a Job's."""
     job = Job.of(puzzle, **options)
     if target == files.STANDARD_STREAM:
         raise InputError(f"{folder} is a folder of instances; name a folder for their outputs with -o FOLDER")
-    if not (paths := list(instance_files(job.puzzle.name, folder))):
-        raise InputError(f"there is no instance in {folder}")
     files.require_writable_folder(target)
-    taken, failed, code = {os.path.realpath(path): f"the instance {path}" for path in paths}, 0, 0
-    with progress_bar(len(paths), unit="instances") as advance, closing(_outcomes(job, work, paths)) as outcomes:
-        for path, outcome in zip(paths, outcomes, strict=True):
-            notes, exit_code, output = _saved(outcome, path, target, taken)
+    cases = folders.require_some(cases_in(job.puzzle, folder, notify), folder)
+    inputs, clashes = {files.identity(case.path) for case in cases}, folders.clashes(cases)
+    for case, complaint in clashes.items():
+        notify(f"{case.path}: {complaint}")
+    failures, cases = [InputError.exit_code] * len(clashes), [case for case in cases if case not in clashes]
+    written = 0
+    with progress_bar(len(cases), unit="instances") as advance, closing(_outcomes(job, work, cases)) as outcomes:
+        for case, outcome in zip(cases, outcomes, strict=True):
+            notes, exit_code, output = _saved(outcome, os.path.join(target, case.name), inputs)
             for note in notes:
-                notify(f"{path}: {note}")
-            failed, code = failed + bool(exit_code), code or exit_code
+                notify(f"{case.path}: {note}")
+            if exit_code:
+                failures.append(exit_code)
+            else:
+                written += 1
             if output and output.is_last:
                 raise KeyboardInterrupt
             advance()
-    notify(f"wrote {counted(len(paths) - failed, 'file')} to {target}" + f"; {failed:,} failed" * bool(failed))
-    return code
+    notify(f"wrote {counted(written, 'file')} to {target}" + (f"; {len(failures):,} failed" if failures else ""))
+    return failures[0] if failures else 0
 
 
-def _outcomes(job: Job, work: Work, paths: Sequence[str]) -> Generator[_Outcome, None, None]:
+def _contents(puzzle: PuzzleSource, folder: str) -> folders.Contents:
+    with models.loaded(puzzle) as rules:
+        return folders.contents(rules, folder)
+
+
+def _outcomes(job: Job, work: Work, cases: Sequence[Case]) -> Generator[_Outcome, None, None]:
     """Runs need a process each only to be held to a limit, or kept from what a user's code leaves behind."""
     if job.time_limit or job.runs_users_code or job.in_process or job.workers > 1:
         _import_solver(job)
-        yield from (_outcome(work, path, job.in_process) for path in paths)
+        yield from (_outcome(work, case, job.in_process) for case in cases)
         return
     done = 0
-    while done < len(paths):
-        with scratch_folder() as scratch, Process(partial(_work_through, work, paths[done:], scratch)) as batch_worker:
+    while done < len(cases):
+        with scratch_folder() as scratch, Process(partial(_work_through, work, cases[done:], scratch)) as batch_worker:
             for outcome in batch_worker:
                 yield outcome
                 done += 1
-        if done < len(paths):  # that one ended the worker, and a run of its own will say how
-            yield _outcome(work, paths[done], in_process=False)
+        if done < len(cases):  # that one ended the worker, and a run of its own will say how
+            yield _outcome(work, cases[done], in_process=False)
             done += 1
 
 
-def _work_through(work: Work, paths: Sequence[str], scratch: str, send: Callable[[_Outcome], None]) -> None:
+def _work_through(work: Work, cases: Sequence[Case], scratch: str, send: Callable[[_Outcome], None]) -> None:
     import tempfile
 
     tempfile.tempdir = scratch  # since a killed process cannot tidy up
-    for path in paths:
-        send(_outcome(work, path, in_process=True))
+    for case in cases:
+        send(_outcome(work, case, in_process=True))
 
 
 def _import_solver(job: Job) -> None:
@@ -92,23 +114,22 @@ def _import_solver(job: Job) -> None:
                 solvers.connect(encoding.solver)
 
 
-def _outcome(work: Work, path: str, in_process: bool) -> _Outcome:
+def _outcome(work: Work, case: Case, in_process: bool) -> _Outcome:
     notes: list[str] = []
     try:
-        return _Outcome(notes, 0, work(files.Source(path), notify=notes.append, in_process=in_process))
+        return _Outcome(notes, 0, work(case, notify=notes.append, in_process=in_process))
     except PuzzlesatError as error:
         return _Outcome([*notes, str(error)], error.exit_code)
 
 
-def _saved(outcome: _Outcome, path: str, target: str, taken: dict[str, str]) -> _Outcome:
+def _saved(outcome: _Outcome, name: str, inputs: set[str]) -> _Outcome:
     if outcome.output is None:
         return outcome
-    file = os.path.join(target, files.stem(path) + outcome.output.suffix)
+    file = name + outcome.output.suffix
     try:
-        if (real := os.path.realpath(file)) in taken:
-            raise InputError(f"its output, {file}, would replace {taken[real]}")
-        taken[real] = f"that of {path}"
-        files.make_folder(target)
+        if files.identity(file) in inputs:
+            raise InputError(f"its output, {file}, would replace an instance")
+        files.make_folder(os.path.dirname(file))
         files.write(file, outcome.output.content)
     except InputError as error:
         return outcome._replace(notes=[*outcome.notes, str(error)], exit_code=error.exit_code)

@@ -140,10 +140,10 @@ COMMANDS = {
     ),
     "check": Command(
         "judge an answer or a test, with no solver",
-        ["tris tris.in tris.out", *(f"{flag} tris {form}" for flag, form in CHECK_FORMS.items())],
+        ["tris tris.in tris.out", "tris cases answers", *(f"{flag} tris {form}" for flag, form in CHECK_FORMS.items())],
         lambda: [
             PUZZLE,
-            argument("files", "INPUT and OUTPUT, or a judge's arguments", metavar="FILE", nargs="+"),
+            argument("files", "INPUT and OUTPUT, folders of them, or a judge's arguments", metavar="FILE", nargs="+"),
             mode("--testlib", "exit 0 accepted, 1 wrong, 2 malformed, 3 the judge's own fault"),
             mode("--kattis", "exit 42 accepted or 43 rejected, and write judgemessage.txt"),
             mode("--cms", "print the score, 1 or 0, and the verdict on standard error"),

@@ -57,6 +57,20 @@ def stem(path: str) -> str:
     return os.path.basename(_split(path)[0])
 
 
+def unpacked_name(path: str) -> str:
+    return os.path.splitext(path)[0] if is_packed(path) else path
+
+
+def folded(path: str) -> str:
+    """The same for two spellings of one name. The usual disks of Windows and macOS ignore letter case."""
+    return path.casefold() if sys.platform in ("win32", "darwin") else path
+
+
+def identity(path: str) -> str:
+    """The same for all paths to one file, which need not exist."""
+    return folded(os.path.realpath(path))
+
+
 def is_packed(path: str) -> bool:
     return bool(_packing(path)[0])
 
@@ -91,7 +105,7 @@ def require_writable(path: str) -> None:
 def require_writable_folder(path: str) -> None:
     """It need not exist yet."""
     existing = os.path.abspath(path)
-    while not os.path.exists(existing):
+    while not os.path.exists(existing) and existing != os.path.dirname(existing):  # even a drive may be missing
         existing = os.path.dirname(existing)
     if not (os.path.isdir(existing) and os.access(existing, os.W_OK)):
         raise InputError(f"cannot write in {path}: it is not a folder that may be written to")
@@ -99,9 +113,9 @@ def require_writable_folder(path: str) -> None:
 
 def require_apart(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
     """Refuses to replace a file that the same command reads."""
-    read_from = {os.path.realpath(path) for path in inputs if path and not is_stream(path)}
+    read_from = {identity(path) for path in inputs if path and not is_stream(path)}
     for path in outputs:
-        if path and os.path.isfile(path) and os.path.realpath(path) in read_from:
+        if path and os.path.isfile(path) and identity(path) in read_from:
             raise InputError(f"{path} is an input too, and would be lost; write to another file")
 
 
@@ -141,7 +155,7 @@ def is_stream(path: str) -> bool:
 
 
 def _split(path: str) -> tuple[str, str]:
-    return os.path.splitext(os.path.splitext(path)[0] if is_packed(path) else path)
+    return os.path.splitext(unpacked_name(path))
 
 
 def _packing(path: str) -> tuple[str, bytes]:

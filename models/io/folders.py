@@ -1,36 +1,149 @@
-"""Finding the instances among a folder's files."""
+"""Finding the instances among a folder's files, and naming their outputs."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
 
-from .. import outline
-from ..errors import InputError, explained
+from ..errors import InputError, PuzzlesatError, explained
+from ..puzzle import Puzzle
 from . import files
-from .reading import read_instance
+from .reading import Notify, read_instance
 
-# Answers, exports, results and notes often lie beside the instances.
-_NOT_INSTANCES = (
-    *(".a", ".ans", ".bak", ".html", ".json", ".md", ".ok", ".out", ".py", ".svg"),
-    *(".cnf", ".wcnf", ".mzn", ".pb", ".pbtxt", ".drat", ".ipynb", ".pdf"),
+# What lies beside instances, and would pass for one with a puzzle that reads any text.
+_OTHER_FILES = (
+    *("*.a", "*.ans", "*.ok", "*.out", "*.sol", "output[0-9._]*"),
+    *("*.desc", "*.download", "*.hint", "*.interaction", "*.statement"),
+    *("problem.yaml", "test_group.yaml", "testdata.yaml"),
+    *("license*", "readme*", "*.drat", "*.bak", "*~", "desktop.ini", "thumbs.db"),
 )
-_SHEETS = (".csv", ".tsv")  # either, so they count only if they read as instances
+_DOCUMENTS = (".html", ".ipynb", ".md", ".pdf", ".py", ".svg")  # instances only where nothing else is
+_OTHER_FOLDERS = (
+    *("*.files", "*_validator", "*_validators", "invalid_*put", "problem_statement", "statement", "submissions"),
+    *("__macosx", "__pycache__", "venv"),
+)
+# How our own exports, indexes, results and sheets begin.
+_OUR_OWN = re.compile(
+    rb'puzzlesat format \d|a formula from puzzlesat|^c puzzlesat {|"format": "puzzlesat '
+    rb'|^{\s+"puzzle": ".*",\s+"encoding": |^run,instance,'
+)
+_SHEETS = (".csv", ".tsv")  # as often a table of results as an instance
+_ALWAYS_DROPPED = (".in", ".txt")
+_MOST_NAMED = 5
 
 
-def instance_files(puzzle: str, path: str) -> Iterator[str]:
-    """Those of a folder, in order, or else the path itself."""
-    if not os.path.isdir(path):
-        yield os.path.normpath(path)
-        return
-    with explained("list", path):
-        names = sorted(os.listdir(path))
-    inside = (os.path.normpath(os.path.join(path, name)) for name in names if not name.startswith("."))
-    yield from (file for file in inside if _may_be_instance(puzzle, file))
+class Case(NamedTuple):
+    """An instance's file."""
+
+    path: str
+    name: str  # of its output, less the suffix; it begins with any sub-folders
+
+    def __fspath__(self) -> str:
+        return self.path
 
 
-def _may_be_instance(puzzle: str, path: str) -> bool:
-    if files.suffix(path) in _SHEETS:
-        try:
-            read_instance(rules := outline(puzzle), files.read(path, rules.instance_limit))
-        except InputError:
-            return False
-    return not (files.suffix(path) in _NOT_INSTANCES or os.path.isdir(path))
+class Contents(NamedTuple):
+    cases: Sequence[Case]
+    passed_over: Sequence[str]  # what the user may have meant as instances
+
+    def reported(self, notify: Notify) -> Sequence[Case]:
+        if self.passed_over:
+            more = len(self.passed_over) - _MOST_NAMED
+            named = ", ".join(self.passed_over[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+            notify(f"passed over what does not look like an instance: {named}")
+        return self.cases
+
+
+def contents(puzzle: Puzzle[Any, Any], folder: str) -> Contents:
+    """A file is an instance if it is named *.in, or if the puzzle can read it or another with its suffix.
+
+    If that leaves none, all are taken, so that each is told what is wrong with it.
+    """
+    walked = list(_walk(folder, set()))
+    candidates = [path for path in walked if _may_be_instance(path)]
+    candidates = [path for path in candidates if _suffix(path) not in _DOCUMENTS] or candidates
+    kinds = {".in"}
+    for path in candidates:
+        if _kind(path) not in kinds and _is_readable(puzzle, path):
+            kinds.add(_kind(path))
+    instances = [path for path in candidates if _kind(path) in kinds] or candidates
+    passed_over = {*filter(os.path.isdir, walked), *candidates}.difference(instances)
+    return Contents(_named(instances, folder), sorted(passed_over))
+
+
+def require_some(cases: Sequence[Case], folder: str) -> Sequence[Case]:
+    if not cases:
+        raise InputError(f"there is no instance in {folder}; a file named *.in is always taken for one")
+    return cases
+
+
+def clashes(cases: Sequence[Case]) -> dict[Case, str]:
+    """The complaint against each case whose name an earlier one has."""
+    owners: dict[str, Case] = {}
+    return {
+        case: f"its output would have the same name as that of {owner.path}; rename one of them"
+        for case in cases
+        if (owner := owners.setdefault(files.folded(case.name), case)) != case
+    }
+
+
+def _walk(folder: str, visited: set[str]) -> Iterator[str]:
+    """Its files in order, and the sub-folders that are not entered."""
+    with explained("list", folder):
+        names = sorted(name for name in os.listdir(folder) if not name.startswith("."))
+    visited.add(os.path.realpath(folder))
+    for name in names:
+        path = os.path.normpath(os.path.join(folder, name))
+        if not os.path.isdir(path) or _matches(name, _OTHER_FOLDERS) or not os.access(path, os.R_OK):
+            yield path
+        elif os.path.realpath(path) not in visited:  # links may run in a circle
+            yield from _walk(path, visited)
+
+
+def _may_be_instance(path: str) -> bool:
+    stem, suffix = files.stem(path), files.suffix(path)
+    if suffix == ".in":
+        return not os.path.isdir(path)
+    configures_a_test = suffix == ".yaml" and os.path.exists(f"{os.path.splitext(path)[0]}.in")
+    if configures_a_test or _matches(stem + suffix, _OTHER_FILES) or not os.path.isfile(path):
+        return False
+    try:
+        return not _OUR_OWN.search(files.read(path, files.KILOBYTE // 2))
+    except InputError:
+        return True  # its run will say so
+
+
+def _matches(name: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(name.lower(), pattern) for pattern in patterns)
+
+
+def _kind(path: str) -> str:
+    """Files of one kind are all instances, or none is."""
+    return path if files.suffix(path) in _SHEETS else _suffix(path)
+
+
+def _suffix(path: str) -> str:
+    """A number, as in test.01, is part of the name."""
+    suffix = files.suffix(path)
+    return "" if suffix[1:2].isdigit() else suffix
+
+
+def _is_readable(puzzle: Puzzle[Any, Any], path: str) -> bool:
+    try:
+        read_instance(puzzle, files.read(path, puzzle.instance_limit))
+    except PuzzlesatError:
+        return False
+    return True
+
+
+def _named(paths: Sequence[str], folder: str) -> list[Case]:
+    """A name loses its suffix, unless only that tells it apart, as with board.easy and board.hard."""
+    whole = {path: files.unpacked_name(os.path.relpath(path, folder)) for path in paths}
+    short = {path: os.path.splitext(whole[path])[0] if _suffix(path) else whole[path] for path in paths}
+    uses = Counter(map(files.folded, short.values()))
+    return [
+        Case(path, short[path] if uses[files.folded(short[path])] == 1 or _suffix(path) in _ALWAYS_DROPPED else name)
+        for path, name in whole.items()
+    ]

@@ -1,9 +1,12 @@
 """Whether a file may be a contest's test: the statement's format, byte for byte, and its limits."""
 
+from typing import Any
+
 from .. import loaded
 from ..errors import InputError
 from ..io.reading import clean_text, read_instance
 from ..io.text import split
+from ..puzzle import Puzzle
 
 _NAMES = {b"": "the end of the file", b"\n": "a line feed", b"\r": "a carriage return", b" ": "a space", b"\t": "a tab"}
 
@@ -15,17 +18,21 @@ class InvalidTest(InputError):
 
 
 def validate(puzzle: str, test: bytes) -> None:
-    """A statement allows one spelling of an instance, and that is the one we write."""
     with loaded(puzzle) as rules:
-        start = test[: rules.instance_limit]  # a longer file differs by then
-        try:
-            instance, exact = read_instance(rules, start), clean_text(rules, start)
-            if test != exact.encode():
-                _refuse_first_difference(test, exact.encode())
-            if rules.require_contest_limits:
-                rules.require_contest_limits(instance, split(exact))
-        except InputError as error:
-            raise InvalidTest(str(error)) from None
+        require_valid(rules, test)
+
+
+def require_valid(puzzle: Puzzle[Any, Any], test: bytes) -> None:
+    """A statement allows one spelling of an instance, and that is the one we write."""
+    start = test[: puzzle.instance_limit]  # a longer file differs by then
+    try:
+        instance, exact = read_instance(puzzle, start), clean_text(puzzle, start)
+        if test != exact.encode():
+            _refuse_first_difference(test, exact.encode())
+        if puzzle.require_contest_limits:
+            puzzle.require_contest_limits(instance, split(exact))
+    except InputError as error:
+        raise InvalidTest(str(error)) from None
 
 
 def _refuse_first_difference(test: bytes, exact: bytes) -> None:

@@ -71,8 +71,11 @@ def compare(
         held.enter_context(outputs.reserved())
         stored = store.read(outputs.results) if resume and outputs.results and os.path.exists(outputs.results) else None
         limits = {"time_limit": time_limit, "memory_limit": memory_limit, "bound": bound, "optimal": optimal}
+        limits |= {"seed": seed, "workers": workers}
         chosen = _chosen_encodings(source.name, encodings, stored)
-        plan = Plan.of(source, instances, chosen, solvers, settings, repeat, seed=seed, workers=workers, **limits)
+        plan = Plan.of(
+            source, instances, chosen, solvers, settings, repeat, notify, seed=seed, workers=workers, **limits
+        )
         files.require_apart(outputs.paths, plan.files_read)
         so_far = _resumed(stored, plan, outputs) if stored else Results.fresh(plan.settings())
         if resume:

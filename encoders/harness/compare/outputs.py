@@ -37,7 +37,7 @@ class Outputs(NamedTuple):
             raise InputError(
                 f"cannot store results in {self.results}, which is not an ordinary file; --json prints them"
             )
-        if len({os.path.realpath(path) for path in self.paths}) < len(self.paths):
+        if len(set(map(files.identity, self.paths))) < len(self.paths):
             raise InputError("the results, the CSV, the report and the figures each need a file of their own")
         for path in paths:
             files.require_writable(path)

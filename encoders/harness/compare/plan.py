@@ -10,8 +10,8 @@ from .... import models
 from ....models.code import Portable
 from ....models.errors import InputError, require_type
 from ....models.io import files
-from ....models.io.folders import instance_files
-from ....models.io.reading import clean_text
+from ....models.io.reading import Notify, clean_text, ignore
+from ..batch import cases_in
 from ..running.job import Job
 from . import variants
 from .arguments import MOST_RUNS, Names, amount, labelled, listed, path_of
@@ -26,10 +26,10 @@ class Instance(NamedTuple):
     fault: str = ""  # why it could not be read
 
 
-def sources(puzzle: str, given: Any) -> dict[str, Source]:
+def sources(puzzle: models.PuzzleSource, given: Any, notify: Notify = ignore) -> dict[str, Source]:
     """By name. They are read only later, once their number is known to be within the limit."""
     names = Names()
-    return {names.new(name): source for name, source in dict.fromkeys(_named(puzzle, given))}
+    return {names.new(name): source for name, source in dict.fromkeys(_named(puzzle, given, notify))}
 
 
 def read_all(puzzle: str, named: dict[str, Source]) -> Sequence[Instance]:
@@ -40,11 +40,12 @@ def read_all(puzzle: str, named: dict[str, Source]) -> Sequence[Instance]:
     return instances
 
 
-def _named(puzzle: str, given: Any) -> Iterator[tuple[str, Source]]:
+def _named(puzzle: models.PuzzleSource, given: Any, notify: Notify) -> Iterator[tuple[str, Source]]:
     for number, (label, one) in enumerate(labelled(given, "the instances"), 1):
         require_type(one, "an instance", "its text, or the Path of a file or a folder", str, bytes, os.PathLike)
         if isinstance(one, os.PathLike):
-            paths = instance_files(puzzle, path_of(one, "an instance's file"))
+            place = os.path.normpath(path_of(one, "an instance's file"))
+            paths = [case.path for case in cases_in(puzzle, place, notify)] if os.path.isdir(place) else [place]
             yield from ((label or path, files.Source(path)) for path in paths)
         else:
             yield label or f"instance {number}", one
@@ -91,6 +92,7 @@ class Plan(NamedTuple):
         solvers: Any,
         settings: Any,
         repeat: int,
+        notify: Notify = ignore,
         **options: Any,
     ) -> "Plan":
         """`options` are fields of Job."""
@@ -101,7 +103,7 @@ class Plan(NamedTuple):
         seeds = range(template.seed, template.seed + amount(repeat, "repeat", MOST_RUNS))
         jobs = [template._replace(solver=solver, seed=seeds[-1]) for solver in listed(solvers, "the solvers") or [None]]
         named = list(dict.fromkeys(job.validated().solver for job in jobs))
-        unread = sources(puzzle.name, instances)
+        unread = sources(puzzle, instances, notify)
         _require_within_limit(len(unread) * len(entrants) * len(named) * len(seeds))
         read = read_all(puzzle.name, unread)
         if puzzle.is_users:

@@ -1,0 +1,76 @@
+"""Verdicts on a whole folder: of the answers that `solve` wrote, or of a contest's tests."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from .. import PuzzleChoice, loaded
+from ..errors import InputError, PuzzlesatError, WrongAnswer, printable
+from ..io import files, folders
+from ..io.folders import Case
+from ..io.reading import Notify, read_instance
+from ..puzzle import Puzzle
+from .answers import ANSWER_LIMIT, verdict_on
+from .inputs import require_valid
+
+_ANSWERS = (".out", ".json", ".ans", ".a")  # those of `solve`, and then a jury's
+
+Judge = Callable[[Puzzle[Any, Any], Case], str]  # gives a line of approval, or raises
+
+
+def check_answers(puzzle: PuzzleChoice, folder: str, answers: str, notify: Notify) -> int:
+    if not os.path.isdir(answers):
+        raise InputError(f"{folder} is a folder of instances, but {answers} is no folder of answers")
+    return _judge_each(puzzle, folder, partial(_check_answer, answers), notify, names_matter=True)
+
+
+def check_tests(puzzle: PuzzleChoice, folder: str, notify: Notify) -> int:
+    return _judge_each(puzzle, folder, _check_test, notify, names_matter=False)
+
+
+def _judge_each(puzzle: PuzzleChoice, folder: str, judge: Judge, notify: Notify, names_matter: bool) -> int:
+    """Prints a line for each instance. Returns the first failure's exit code, or 0."""
+    with loaded(puzzle) as rules:
+        cases = folders.require_some(folders.contents(rules, folder).reported(notify), folder)
+        failures, clashes = [], folders.clashes(cases) if names_matter else {}
+        for case in cases:
+            try:
+                if case in clashes:
+                    raise InputError(clashes[case])
+                line = judge(rules, case)
+            except PuzzlesatError as error:
+                line = str(error)
+                failures.append(error.exit_code)
+            files.write(files.STANDARD_STREAM, printable(f"{case.path}: {line}") + "\n")
+    notify(f"accepted {len(cases) - len(failures):,} of {len(cases):,}")
+    return failures[0] if failures else 0
+
+
+def _check_test(puzzle: Puzzle[Any, Any], case: Case) -> str:
+    require_valid(puzzle, files.read(case.path, puzzle.instance_limit))
+    return "ok"
+
+
+def _check_answer(answers: str, puzzle: Puzzle[Any, Any], case: Case) -> str:
+    instance = files.read(case.path, puzzle.instance_limit)
+    paths = [os.path.join(answers, case.name + suffix) for suffix in _ANSWERS]
+    found = [path for path in paths if os.path.isfile(path) and files.identity(path) != files.identity(case.path)]
+    if not found:
+        read_instance(puzzle, instance)  # a fault of the test comes first
+        raise WrongAnswer(f"missing: there is no {paths[0]}")
+    if not (verdict := verdict_on(puzzle, instance, _answer_in(found[0]))):
+        raise WrongAnswer(str(verdict))
+    return str(verdict)
+
+
+def _answer_in(path: str) -> str | bytes:
+    content = files.read(path, ANSWER_LIMIT)
+    if files.suffix(path) != ".json":
+        return content
+    import json
+
+    try:
+        return str(json.loads(content)["output"])
+    except (KeyError, RecursionError, TypeError, ValueError):
+        raise WrongAnswer(f"malformed: {path} is not what `solve --json` writes") from None
