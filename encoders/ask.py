@@ -13,7 +13,7 @@ Pin = Callable[[Any], Iterable[int]]  # the literals that hold for an answer
 class OutOfBudget(GaveUp):
     """A question asked on a conflict budget was left undecided."""
 
-    bound: int | None = None  # if the formula has an objective: it is proved to be this or more
+    bound: int | None = None  # proved of the objective: a lower bound, or an upper one if it is maximised
 
 
 class Ask:
@@ -113,7 +113,7 @@ class Ask:
             if question.budget is None:
                 raise GaveUp(f"the solver stopped at a limit of its own, without deciding {question.about}")
             undecided = OutOfBudget(f"{question.about} was not decided in {question.budget:,} conflicts")
-            undecided.bound = reply.least
+            undecided.bound = None if reply.least is None else question.formula.sense * reply.least
             raise undecided
         if reply.verdict is Outcome.UNSAT and question.bound is not None:
             self.rule_out(question.bound)

@@ -20,6 +20,10 @@ from puzzlesat import models
 from puzzlesat.encoders import solvers
 from puzzlesat.encoders.harness.encoding import find, loaded
 from puzzlesat.encoders.harness.settings import resolved
+from puzzlesat.encoders.solvers.lowering import Lowering
+from puzzlesat.encoders.solvers.minisat import Bindings
+from puzzlesat.encoders.solvers.question import Question
+from puzzlesat.encoders.solvers.variables import Model
 from puzzlesat.models.io.reading import read_instance
 
 ROOT = Path(__file__).parent.parent
@@ -87,6 +91,21 @@ def inline(puzzle, instance, encoding, solver=None, bound=None, **settings):
         answer = chosen.solve(instance, ask, **settings.parameters)
     rules.check(instance, answer)
     return answer
+
+
+def lowered_models(formula, methods, variables=None):
+    """Those of the lowered clauses, as values of the formula's own variables."""
+    lowering, solver, found = Lowering(methods).updated(Question(formula)), Bindings(), set()
+    integers = [lowering.integer(int(variable)) for variable in variables or range(1, formula.variables + 1)]
+    solver.append_formula([[lowering.cnf.variables, -lowering.cnf.variables]])
+    solver.append_formula(lowering.query(Question(formula)).standalone_clauses())
+    while solver.solve([]):
+        model = Model(solver.get_model())
+        found.add(tuple(integer.value(model.holds) for integer in integers))
+        solver.append_formula([[-model.values[digit - 1] for integer in integers for _, digit in integer.digits]])
+    names = lowering.names(formula)
+    assert len(set(names)) == len(names) and all(names)
+    return found
 
 
 def result_for(formula):

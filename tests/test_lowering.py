@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from puzzlesat import Ask, Formula, OutOfBudget
 from puzzlesat.encoders import solvers
-from puzzlesat.encoders.solvers.lowering import Lowering
 from puzzlesat.encoders.solvers.methods import (
     AtMostOne,
     Cardinality,
@@ -17,8 +16,7 @@ from puzzlesat.encoders.solvers.methods import (
     Methods,
     PseudoBoolean,
 )
-from puzzlesat.encoders.solvers.minisat import Bindings
-from puzzlesat.encoders.solvers.question import Question
+from support import lowered_models
 
 BOOLEANS = 6
 literals = st.integers(1, BOOLEANS).flatmap(lambda variable: st.sampled_from([variable, -variable]))
@@ -43,24 +41,9 @@ def every_value(formula):
     return product(*(formula.domains.get(variable, (0, 1)) for variable in range(1, formula.variables + 1)))
 
 
-def models(formula, methods):
-    """Those of the lowered clauses, as values of the formula's own variables."""
-    lowering, solver, found = Lowering(methods).updated(Question(formula)), Bindings(), set()
-    digits = [lowering.digits(variable) for variable in range(1, formula.variables + 1)]
-    solver.append_formula([[lowering.cnf.variables, -lowering.cnf.variables]])
-    solver.append_formula(lowering.query(Question(formula)).standalone_clauses())
-    while solver.solve([]):
-        model = solver.get_model()
-        found.add(tuple(sum(weight for weight, digit in one if model[digit - 1] > 0) for one in digits))
-        solver.append_formula([[-model[digit - 1] for one in digits for _, digit in one]])
-    names = lowering.names(formula)
-    assert len(set(names)) == len(names) and all(names)
-    return found
-
-
 def assert_means(formula, methods, holds):
     wanted = set(filter(holds, every_value(formula)))
-    assert models(formula, methods) == wanted
+    assert lowered_models(formula, methods) == wanted
     assignment = Ask(solvers.connect("cpsat"))(formula)
     assert tuple(assignment.values) in wanted if wanted else assignment is None
 
@@ -149,7 +132,7 @@ def test_circuits(methods, successors, extra):
 def test_a_complete_graph_has_just_its_cycles(method):
     formula = Formula()
     formula.circuit(formula.booleans("arc", product(range(5), repeat=2)))
-    assert len(models(formula, Methods(circuit=method))) == 1 + 10 * 1 + 10 * 2 + 5 * 6 + 24
+    assert len(lowered_models(formula, Methods(circuit=method))) == 1 + 10 * 1 + 10 * 2 + 5 * 6 + 24
 
 
 @pytest.mark.parametrize(

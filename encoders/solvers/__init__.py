@@ -4,7 +4,7 @@ from typing import Any
 
 from ...models.errors import SolverFailed, unknown_name
 from .backend import Backend, Setup, Solver, imported
-from .constraints import Circuit, Element, Linear
+from .global_constraints import CP_KINDS
 
 DEFAULT_SOLVER = "cpsat"
 
@@ -13,7 +13,7 @@ SOLVERS = {
     "cpsat": Solver(
         "OR-Tools CP-SAT; it takes every constraint as it is stated",
         ".cpsat:CpSat",
-        takes=(Linear, Circuit, Element),
+        takes=CP_KINDS,
         is_incremental=False,
         has_parameters=True,
     ),

@@ -7,9 +7,11 @@ from typing import Any, cast
 
 from .constraints import Clause, Terms
 from .hints import Hints
-from .variables import Assignment, Key
+from .variables import Assignment, Domain, Key, domain_of
 
 Notify = Callable[[str], None]
+Values = int | Iterable[int]  # of an integer: the largest, from 0, or all of them
+When = int | Iterable[int] | None  # a literal, or several that must all hold
 
 checking = ContextVar[tuple[bool, Notify | None]]("checking", default=(True, None))
 
@@ -19,6 +21,13 @@ class Trusting:
 
     def made(self, variables: range) -> Iterable[int]:
         return variables
+
+    def given(self, literal: int) -> int:
+        """A literal on its way back to the encoding."""
+        return literal
+
+    def domain(self, values: Values) -> Domain:
+        return range(values + 1) if isinstance(values, int) else domain_of(values)
 
     def keys(self, name: str, keys: Iterable[Key]) -> Sequence[Key]:
         return cast(Sequence[Key], keys) if isinstance(keys, range) else list(dict.fromkeys(keys))
@@ -39,12 +48,24 @@ class Trusting:
     def literals(self, literals: Iterable[int]) -> Sequence[int]:
         return tuple(literals)
 
+    def condition(self, when: When) -> Sequence[int]:
+        if when is None:
+            return ()
+        return self.literals(when) if isinstance(when, Iterable) else (self.literal(when),)
+
     def addends(self, addends: Iterable[int]) -> Sequence[int]:
         """Literals or integer variables."""
         return tuple(addends)
 
-    def variables(self, variables: Iterable[int]) -> Sequence[int]:
+    def variables(self, variables: Iterable[int], method: str, ordered: bool = True) -> Sequence[int]:
         return tuple(variables)
+
+    def row(self, numbers: Iterable[int], length: int, meaning: str) -> tuple[int, ...]:
+        """One number for each of so many variables."""
+        return tuple(numbers)
+
+    def rows(self, rows: Iterable[Iterable[int]], length: int) -> Iterable[tuple[int, ...]]:
+        return map(tuple, rows)
 
     def clauses(self, clauses: Iterable[Clause]) -> Iterable[Clause]:
         return clauses

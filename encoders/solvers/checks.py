@@ -6,17 +6,18 @@ from collections.abc import Callable, ItemsView, Iterable, KeysView, Mapping, Se
 from itertools import islice
 from operator import index
 from os.path import basename, dirname
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 from weakref import proxy
 
 from ...models.errors import Mistake
-from .arguments import Notify, Trusting
+from .arguments import Notify, Trusting, Values
 from .constraints import Clause, Terms
 from .hints import Hints
 from .rules import RuleKind
-from .variables import Assignment, Family, Key, Variables
+from .variables import Assignment, Domain, Family, Key, Variables, domain_of, name_among
 
 MOST_VARIABLES = 10_000_000
+MOST_VALUES = 1_000_000  # of a domain that is no plain range
 LARGEST_NUMBER = 2**60  # CP-SAT adds in 64 bits
 
 _OUR_SOURCE = dirname(dirname(__file__))
@@ -48,6 +49,24 @@ class Checking(Trusting):
     def made(self, variables: range) -> Iterable[int]:
         return map(self._tag, variables)
 
+    def given(self, literal: int) -> int:
+        return self._tag(literal)
+
+    def domain(self, values: Values) -> Domain:
+        if not isinstance(values, Iterable) or getattr(values, "ndim", None) == 0:
+            return range(self.size(cast(int, values), "an integer's largest value") + 1)
+        is_interval = isinstance(values, range) and abs(values.step) == 1
+        if isinstance(values, range) and is_interval:
+            listed = [*values[:1], *values[-1:]]
+        else:
+            listed = list(islice(_items(values, "values"), MOST_VALUES + 1))
+        if not listed:
+            raise refusal(f"an integer needs at least one value, and {_shown(values)} has none")
+        if len(listed) > MOST_VALUES:
+            raise refusal(f"an integer's list of values is past the limit of {MOST_VALUES:,}; a range may be longer")
+        numbers = [self.number(value, "an integer's value") for value in listed]
+        return domain_of(values if is_interval else numbers)
+
     def keys(self, name: str, keys: Iterable[Key]) -> list[Key]:
         if isinstance(name, Iterable) and not isinstance(name, str | tuple):
             raise refusal(f"a family of variables needs a name first, not {_shown(name)}")
@@ -77,7 +96,7 @@ class Checking(Trusting):
 
     def literal(self, literal: int) -> int:
         number = self._reference(literal)
-        if len(self._formula.domains.get(abs(number), ())) > 2:
+        if self._formula.domain(abs(number)) not in (range(1), range(2)):
             raise refusal(f"{self._named(number)} is an integer, where a Boolean is wanted")
         return number
 
@@ -87,14 +106,24 @@ class Checking(Trusting):
     def addends(self, addends: Iterable[int]) -> Sequence[int]:
         return tuple(map(self._addend, _items(addends, "literals")))
 
-    def variables(self, variables: Iterable[int]) -> Sequence[int]:
-        listed = list(_items(variables, "variables", ordered=True))
+    def variables(self, variables: Iterable[int], method: str, ordered: bool = True) -> Sequence[int]:
+        listed = list(_items(variables, "variables", ordered))
         numbers = tuple(map(self._reference, listed))
         if negated := [number for number in numbers if number < 0]:
-            raise refusal(f"element takes variables, not the negation of {self._named(negated[0])}")
+            raise refusal(f"{method} takes variables, not the negation of {self._named(negated[0])}")
         if constants := [one for one in listed if not isinstance(one, Tagged)]:
-            self._note(f"element takes variables only, so {constants[0]} stands for {self._named(constants[0])}")
+            self._note(f"{method} takes variables only, so {constants[0]} stands for {self._named(constants[0])}")
         return numbers
+
+    def row(self, numbers: Iterable[int], length: int, meaning: str) -> tuple[int, ...]:
+        listed = list(islice(_items(numbers, meaning, ordered=True), length + 1))
+        if len(listed) != length:
+            raise refusal(f"the {meaning} must be one for each of the {length:,} variables, not {_shown(numbers)}")
+        return tuple(self.number(number, f"each of the {meaning}") for number in listed)
+
+    def rows(self, rows: Iterable[Iterable[int]], length: int) -> Iterable[tuple[int, ...]]:
+        listed = rows if isinstance(rows, Mapping | KeysView | ItemsView) else _items(rows, "rows")
+        return [self.row(row, length, "values in a row") for row in listed]
 
     def clauses(self, clauses: Iterable[Clause]) -> Iterable[Clause]:
         return [self.literals(clause) for clause in _items(clauses, "clauses")]
@@ -247,10 +276,7 @@ def _pair(pair: Any, wanted: str) -> tuple[Any, Any]:
 
 
 def _name(literal: Tagged) -> str:
-    for family in literal.families:
-        if abs(literal) in family.variables:
-            return next(family._replace(keys=[family.keys[abs(literal) - family.first]]).names())
-    return str(abs(literal))
+    return name_among(literal.families, abs(literal))
 
 
 def _shown(value: object) -> str:

@@ -62,7 +62,7 @@ class ClauseSolver(Backend):
             if left is not None and left < 0:
                 break
             trial, stride = min(low + stride, (low + cost - 1) // 2), 2 * stride + 1
-            with lowering.trial_bound(terms, trial) as within:
+            with lowering.trial_bound(question.formula.objective, trial + constant) as within:
                 reply = self.decide(query._replace(assume=[*query.assume, within], budget=left))
             spent = None if reply.conflicts is None else (spent or 0) + reply.conflicts
             if reply.verdict is Outcome.SAT:

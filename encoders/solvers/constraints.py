@@ -1,10 +1,10 @@
 """The kinds of constraint that a formula holds, just as they were stated.
 
-A clause is a plain sequence of literals. Every other kind is a subclass of Relation, and KINDS lists them.
+A clause is a plain sequence of literals. Every other kind is a subclass of Relation, here or in global_constraints.py.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 
 from ...models.errors import SolverFailed
 from .variables import Variables
@@ -12,6 +12,9 @@ from .wording import Wording
 
 Clause = Sequence[int]
 Terms = Iterable[tuple[int, int]]  # coefficient, variable
+
+LARGEST_SUM = 2**62 - 1  # solvers add in 64 bits, and keep one spare
+_COLUMN, _LIMB = 2**16, 2**20  # the bases in which a larger sum's coefficients and variables are written
 
 
 class Bulk:
@@ -38,6 +41,14 @@ class Relation(ABC):
     def decomposed(self, new: Variables) -> Iterable["Constraint"]:
         """The same in simpler kinds, for whoever does not take this one. `new` declares auxiliary variables."""
         raise unhandled(self)
+
+    def fits(self, variables: Variables) -> bool:
+        """Whether its arithmetic stays within 64 bits. If not, it is decomposed even for those who take its kind."""
+        return True
+
+    def provided(self, when: Sequence[int]) -> "Relation":
+        """The same, but only if all of these literals hold."""
+        return Conditional(self, when) if when else self
 
     def __eq__(self, other: object) -> bool:
         return type(self) is type(other) and vars(self) == vars(other)
@@ -69,6 +80,107 @@ class Linear(Relation):
         limits = [("=", self.low)] if self.low == self.high else [(">=", self.low), ("<=", self.high)]
         return [f"{sign} {limit}" for sign, limit in limits if limit is not None]
 
+    @property
+    def terms(self) -> list[tuple[int, int]]:
+        return [(factor, variable) for variable, factor in self.coefficients.items()]
+
+    def provided(self, when: Sequence[int]) -> "Linear":
+        return Linear(self.terms, self.low, self.high, [*self.when, *when])
+
+    def fits(self, variables: Variables) -> bool:
+        return max(variables.reach(self.coefficients), abs(self.low or 0), abs(self.high or 0)) <= LARGEST_SUM
+
+    def decomposed(self, new: Variables) -> Iterator[Constraint]:
+        """For a sum that does not fit: long addition, with a sum for the last column and one for the rest."""
+        terms = []
+        for factor, variable in self.terms:
+            limbs = yield from _limbs(variable, new)
+            terms += [(factor * weight, limb) for weight, limb in limbs]
+        for sign, limit in ((1, self.high), (-1, self.low)):
+            if limit is not None:
+                last = {variable: sign * factor % _COLUMN for factor, variable in terms}
+                rest = [(sign * factor // _COLUMN, variable) for factor, variable in terms]
+                least, greatest = new.span(last)
+                (carry,) = new.declare("carry", [()], range(least // _COLUMN, greatest // _COLUMN + 2))
+                column = [(factor, variable) for variable, factor in last.items()]
+                yield Linear([*column, (-_COLUMN, carry)], None, sign * limit % _COLUMN, self.when)
+                yield Linear([*rest, (1, carry)], None, sign * limit // _COLUMN, self.when)
+
+
+def _limbs(variable: int, new: Variables) -> Generator[Constraint, None, list[tuple[int, int]]]:
+    """Returns terms over small variables that add up to this one."""
+    domain = new.domain(variable)
+    if new.reach({variable: 1}) <= _LIMB:
+        return [(1, variable)]
+    (lower,) = new.declare("limb", ["lower"], range(_LIMB))
+    (upper,) = new.declare("limb", ["upper"], range(domain[0] // _LIMB, domain[-1] // _LIMB + 1))
+    yield Linear([(1, lower), (_LIMB, upper), (-1, variable)], 0, 0)
+    limbs = yield from _limbs(upper, new)
+    return [(1, lower), *((_LIMB * weight, limb) for weight, limb in limbs)]
+
+
+class Outside(Relation):
+    """The sum is not within its limits, if all of `when` hold."""
+
+    def __init__(self, inside: Linear, when: Sequence[int] = ()) -> None:
+        self.inside, self.when = inside, when
+
+    def mentioned(self) -> Iterable[int]:
+        return [*self.inside.mentioned(), *self.when]
+
+    def in_words(self, wording: Wording) -> str:
+        return f"{wording.condition(self.when)}not ({self.inside.in_words(wording)})"
+
+    def provided(self, when: Sequence[int]) -> "Outside":
+        return Outside(self.inside, [*self.when, *when])
+
+    def fits(self, variables: Variables) -> bool:
+        return self.inside.fits(variables)
+
+    def decomposed(self, new: Variables) -> Iterator[Constraint]:
+        terms, low, high = self.inside.terms, self.inside.low, self.inside.high
+        is_below = new.declare("below", [()]) if low is not None and high is not None else ()
+        if low is not None:
+            yield Linear(terms, None, low - 1, [*self.when, *is_below])
+        if high is not None:
+            yield Linear(terms, high + 1, None, [*self.when, *negated(is_below)])
+        if low is None and high is None:
+            yield negated(self.when)
+
+
+class Between(Relation):
+    """The literal holds exactly when the sum lies within its limits."""
+
+    def __init__(self, literal: int, inside: Linear) -> None:
+        self.literal, self.inside = literal, inside
+
+    def mentioned(self) -> Iterable[int]:
+        return [self.literal, *self.inside.mentioned()]
+
+    def in_words(self, wording: Wording) -> str:
+        return f"{wording.literals([self.literal])} <-> {self.inside.in_words(wording)}"
+
+    def decomposed(self, new: Variables) -> Iterator[Constraint]:
+        yield self.inside.provided([self.literal])
+        yield Outside(self.inside, [-self.literal])
+
+
+class Conditional(Relation):
+    """A relation that has no `when` of its own holds, if all of these literals do."""
+
+    def __init__(self, relation: Relation, when: Sequence[int]) -> None:
+        self.relation, self.when = relation, when
+
+    def mentioned(self) -> Iterable[int]:
+        return [*self.relation.mentioned(), *self.when]
+
+    def in_words(self, wording: Wording) -> str:
+        return wording.condition(self.when) + self.relation.in_words(wording)
+
+    def decomposed(self, new: Variables) -> Iterator[Constraint]:
+        for part in self.relation.decomposed(new):
+            yield part.provided(self.when) if isinstance(part, Relation) else (*negated(self.when), *part)
+
 
 class Count(Relation):
     """At most `number` of the literals hold, or exactly that many, if all of `when` hold."""
@@ -83,67 +195,20 @@ class Count(Relation):
         amount = f"{'exactly' if self.exact else 'at most'} {self.number}"
         return f"{wording.condition(self.when)}{amount} of ({wording.literals(self.literals)})"
 
+    def provided(self, when: Sequence[int]) -> "Count":
+        return Count(self.literals, self.number, self.exact, [*self.when, *when])
+
     def decomposed(self, new: Variables) -> Iterator[Constraint]:
         yield Linear(ones(self.literals), self.number if self.exact else None, self.number, self.when)
 
 
-class Circuit(Relation):
-    """The arcs whose literals hold form one cycle. A node is left out of it by an arc to itself."""
-
-    def __init__(self, arcs: Sequence[tuple[int, int, int]]) -> None:
-        self.arcs = arcs  # tail, head, literal
-        self.nodes = range(1 + max(max(tail, head) for tail, head, _ in arcs))
-
-    def mentioned(self) -> Iterable[int]:
-        return [used for _, _, used in self.arcs]
-
-    def in_words(self, wording: Wording) -> str:
-        return f"circuit({wording.literals([*self.mentioned()])})"
-
-    def decomposed(self, new: Variables) -> Iterator[Constraint]:
-        """Positions grow along each arc, unless it enters the one root. So every cycle passes through the root."""
-        yield from self.degrees()
-        root, position = new.declare("root", self.nodes), new.declare("position", self.nodes, self.nodes)
-        yield Count(root, 1, exact=False)
-        for tail, head, used in self.arcs:
-            if tail != head:
-                yield Linear([(1, position[head]), (-1, position[tail])], 1, None, when=[used, -root[head]])
-
-    def degrees(self) -> Iterator[Count]:
-        """Each node has one arc out, and one in."""
-        for end in (0, 1):
-            touching: list[list[int]] = [[] for _ in self.nodes]
-            for arc in self.arcs:
-                touching[arc[end]].append(arc[2])
-            yield from (Count(literals, 1, exact=True) for literals in touching)
-
-
-class Element(Relation):
-    """target = options[position], with options counted from 0."""
-
-    def __init__(self, position: int, options: Sequence[int], target: int) -> None:
-        self.position, self.options, self.target = position, options, target
-
-    def mentioned(self) -> Iterable[int]:
-        return [self.position, *self.options, self.target]
-
-    def in_words(self, wording: Wording) -> str:
-        return f"{wording.name(self.target)} = ({wording.literals(self.options)})[{wording.name(self.position)}]"
-
-    def decomposed(self, new: Variables) -> Iterator[Constraint]:
-        chosen = new.declare("option", range(len(self.options)))
-        yield Count(chosen, 1, exact=True)
-        yield Linear([*enumerate(chosen), (-1, self.position)], 0, 0)
-        for option, is_chosen in zip(self.options, chosen, strict=True):
-            yield Linear([(1, option), (-1, self.target)], 0, 0, when=[is_chosen])
-
-
-KINDS = (Linear, Count, Circuit, Element)
+def is_taken(relation: Relation, kinds: Kinds, variables: Variables) -> bool:
+    return type(relation) in kinds and relation.fits(variables)
 
 
 def in_kinds(constraint: Constraint, kinds: Kinds, new: Variables) -> Iterator[Constraint]:
     """The constraint as clauses and relations of these kinds, decomposed as far as that takes."""
-    if not isinstance(constraint, Relation) or type(constraint) in kinds:
+    if not isinstance(constraint, Relation) or is_taken(constraint, kinds, new):
         yield constraint
     else:
         for part in constraint.decomposed(new):

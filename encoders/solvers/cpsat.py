@@ -164,9 +164,7 @@ def _least(question: Question, response: Any) -> int | None:
     formula = question.formula
     if not formula.objective:
         return None
-    by_domains = formula.offset + sum(
-        min(0, factor * formula.domains.get(variable, (1,))[-1]) for variable, factor in formula.objective.items()
-    )
+    by_domains = formula.offset + formula.span(formula.objective)[0]
     # A search that stopped before it had a bound leaves the field at 0.
     proved = response.best_objective_bound
     return max(by_domains, ceil(proved - 1e-6)) if proved or response.solution else by_domains

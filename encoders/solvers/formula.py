@@ -10,25 +10,27 @@ from contextlib import contextmanager
 from math import comb
 from typing import Any, NamedTuple, Self, cast
 
-from .arguments import Trusting, checking
+from .arguments import Trusting, Values, When, checking
 from .constraints import (
+    Between,
     Bulk,
-    Circuit,
     Clause,
     Clauses,
     Constraint,
     Count,
-    Element,
     Kinds,
     Linear,
     Relation,
     Terms,
     collected,
     in_kinds,
+    is_taken,
+    negated,
     ones,
 )
-from .rules import UNNAMED_RULE, Rule, RuleKind, id_from
-from .variables import Assignment, Key, Variables
+from .global_constraints import AllDifferent, Circuit, Element, Extremum, Product, Table
+from .rules import DEFINITIONS, UNNAMED_RULE, Rule, RuleKind, id_from
+from .variables import Assignment, Domain, Key, Variables, name_among
 
 __all__ = ["Assignment", "Formula", "Key"]
 
@@ -48,6 +50,14 @@ class Statement(NamedTuple):
     mark: Mark  # with this content stated
 
 
+class Aim(NamedTuple):
+    """An objective as it was stated."""
+
+    verb: str  # Minimise or Maximise
+    coefficients: Mapping[int, int]
+    constant: int
+
+
 class Formula(Variables):
     only_clauses = True  # and counts, which became clauses at once in release 1.0.0
     _numbers_counters = True  # see _number_in_release_1
@@ -55,11 +65,13 @@ class Formula(Variables):
     def __init__(self) -> None:
         super().__init__()
         self.rules = {UNNAMED_RULE.sentence: UNNAMED_RULE}  # by sentence
-        self.objective: dict[int, int] = {}  # coefficients by variable
+        self.objective: dict[int, int] = {}  # coefficients by variable, of the sum to minimise
         self.offset = 0  # the objective's constant
+        self.sense = 1  # or -1, if the objective is the negation of a sum to maximise
         self.clauses: list[Clause] = []  # the plain ones, which are most; `statements` places them among the rest
         self._log: list[Statement] = []
         self._rule = UNNAMED_RULE
+        self._defined: dict[object, int] = {}  # the literals of has_value and is_between, by their meaning
         self._read = _reader(self)
 
     def __repr__(self) -> str:
@@ -93,15 +105,27 @@ class Formula(Variables):
         return self.booleans(name, [()], at, legend=legend)[()]
 
     def integers(
-        self, name: str, keys: Iterable[Key], most: int, at: object = (), *, legend: str = ""
+        self, name: str, keys: Iterable[Key], most: Values, at: object = (), *, legend: str = ""
     ) -> dict[Key, int]:
-        """One new variable for each key, from 0 to `most`."""
-        domain = range(self._read.size(most, "an integer's largest value") + 1)
+        """One new variable for each key, from 0 to `most`. A range or a collection of values may stand for `most`."""
+        domain = self._read.domain(most)
         self.only_clauses = False
         return self._family(name, keys, domain, at, legend)
 
-    def integer(self, name: str, most: int, at: object = (), *, legend: str = "") -> int:
+    def integer(self, name: str, most: Values, at: object = (), *, legend: str = "") -> int:
         return self.integers(name, [()], most, at, legend=legend)[()]
+
+    def has_value(self, variable: int, value: int) -> int:
+        """A literal that holds exactly when the variable has this value. Asked twice, it is the same literal."""
+        (variable,), value = self._read.addends([variable]), self._read.number(value, "a variable's value")
+        if variable not in self.domains and value in (0, 1):
+            return self._read.given(variable if value else -variable)
+        key = f"{'-' * (variable < 0)}{name_among(self.families, abs(variable))}", value
+        return self._literal_for(Linear([(1, variable)], value, value), "has_value", key, "variable, value")
+
+    def is_between(self, terms: Terms, low: int | None = None, high: int | None = None) -> int:
+        """A literal that holds exactly when low <= the sum of the terms <= high."""
+        return self._literal_for(self._sum(terms, low, high), "is_between", len(self._defined), "definition")
 
     # Constraints
 
@@ -127,27 +151,33 @@ class Formula(Variables):
         else:
             self.clauses.extend(self._read.clauses(clauses))
 
-    def equal(self, first: int, second: int, when: int | None = None) -> None:
-        unless = () if when is None else (-self._read.literal(when),)
+    def equal(self, first: int, second: int, when: When = None) -> None:
+        unless = negated(self._read.condition(when))
         first, second = self._read.literals((first, second))
         self.clauses += (*unless, -first, second), (*unless, first, -second)
 
-    def at_most(self, most: int, literals: Iterable[int], when: int | None = None) -> None:
+    def at_most(self, most: int, literals: Iterable[int], when: When = None) -> None:
         self._count(most, literals, when, exact=False)
 
-    def exactly(self, number: int, literals: Iterable[int], when: int | None = None) -> None:
+    def at_least(self, least: int, literals: Iterable[int], when: When = None) -> None:
+        least, counted = self._read.number(least, "a count's limit"), self._read.addends(literals)
+        if self.domains.keys().isdisjoint(counted):
+            self._state(Count(negated(counted), len(counted) - least, False, self._read.condition(when)))
+        else:
+            self._relate(Linear(ones(counted), least, None, self._read.condition(when)))
+
+    def exactly(self, number: int, literals: Iterable[int], when: When = None) -> None:
         self._count(number, literals, when, exact=True)
 
-    def linear(self, terms: Terms, low: int | None = None, high: int | None = None, when: int | None = None) -> None:
+    def linear(self, terms: Terms, low: int | None = None, high: int | None = None, when: When = None) -> None:
         """low <= the sum of the terms <= high. A Boolean counts as 0 or 1, and so does its negation."""
-        low, high = (None if limit is None else self._read.number(limit, "a sum's limit") for limit in (low, high))
-        self._relate(Linear(self._read.terms(terms), low, high, self._condition(when)))
+        self._relate(self._sum(terms, low, high, when))
 
-    def equation(self, terms: Terms, total: int, when: int | None = None) -> None:
+    def equation(self, terms: Terms, total: int, when: When = None) -> None:
         total = self._read.number(total, "an equation's total")
         self.linear(terms, total, total, when)
 
-    def circuit(self, arcs: Mapping[tuple[Key, Key], int]) -> None:
+    def circuit(self, arcs: Mapping[tuple[Key, Key], int], when: When = None) -> None:
         """The arcs whose literals hold form one cycle, through each node that does not take an arc to itself."""
         nodes: dict[Key, int] = {}
         numbered = [
@@ -155,25 +185,55 @@ class Formula(Variables):
             for (tail, head), used in self._read.arcs(arcs).items()
         ]
         if numbered:
-            self._relate(Circuit(numbered))
+            self._provided(Circuit(numbered), when)
 
-    def element(self, index: int, options: Iterable[int], target: int) -> None:
+    def element(self, index: int, options: Iterable[int], target: int, when: When = None) -> None:
         """target = options[index], where all three are variables."""
-        index, target = self._read.variables((index, target))
-        if listed := self._read.variables(options):
-            self._relate(Element(index, listed, target))
-        else:
-            self.clause()
+        index, target = self._read.variables((index, target), "element")
+        listed = self._read.variables(options, "element")
+        self._provided(Element(index, listed, target) if listed else None, when)
+
+    def all_different(self, variables: Iterable[int], offsets: Iterable[int] | None = None, when: When = None) -> None:
+        """Each variable, plus its offset, differs from the others."""
+        listed = self._read.variables(variables, "all_different", ordered=offsets is not None)
+        shifts = [0] * len(listed) if offsets is None else self._read.row(offsets, len(listed), "offsets")
+        self._provided(AllDifferent(listed, shifts), when)
+
+    def table(self, variables: Iterable[int], rows: Iterable[Iterable[int]], when: When = None) -> None:
+        """The variables' values are one of the rows."""
+        listed = self._read.variables(variables, "table")
+        distinct = list(dict.fromkeys(self._read.rows(rows, len(listed))))
+        if listed or not distinct:
+            self._provided(Table(listed, distinct) if distinct else None, when)
+
+    def maximum(self, variables: Iterable[int], target: int, when: When = None) -> None:
+        """The target, a variable, equals the greatest of the variables."""
+        self._extremum("maximum", variables, target, 1, when)
+
+    def minimum(self, variables: Iterable[int], target: int, when: When = None) -> None:
+        self._extremum("minimum", variables, target, -1, when)
+
+    def product(self, first: int, second: int, target: int, when: When = None) -> None:
+        """target = first * second, where all three are variables."""
+        self._provided(Product(*self._read.variables((first, second, target), "product")), when)
 
     def require(self, relation: Relation) -> None:
         """A constraint of any kind, your own included."""
         self._read.addends(relation.mentioned())
         self._relate(relation)
 
+    def define(self, relation: Relation) -> None:
+        """A constraint that only gives a new variable its meaning. It belongs to no rule, so it is never left out."""
+        outer = self._enter(DEFINITIONS)
+        self._relate(relation)
+        self._enter(outer)
+
     def minimise(self, terms: Terms) -> None:
         """The solver's assignment is then a proved optimum. It replaces any earlier objective."""
-        self.objective, self.offset = collected(self._read.terms(terms))
-        self.only_clauses = False
+        self._aim(terms, 1)
+
+    def maximise(self, terms: Terms) -> None:
+        self._aim(terms, -1)
 
     # What was stated
 
@@ -186,6 +246,11 @@ class Formula(Variables):
         return self._rule.sentence
 
     @property
+    def aim(self) -> Aim:
+        coefficients = {variable: self.sense * factor for variable, factor in self.objective.items()}
+        return Aim("Minimise" if self.sense > 0 else "Maximise", coefficients, self.sense * self.offset)
+
+    @property
     def constraints(self) -> int:
         return len(self.clauses) + sum(size_of(statement.content) for statement in self._log)
 
@@ -194,7 +259,7 @@ class Formula(Variables):
         since = since or Mark()
         start = since.clauses
         for rule, content, mark in [*self._log[since.statements :], Statement(self._rule, [], self.mark)]:
-            if rule not in without:
+            if rule not in without or rule == DEFINITIONS:
                 if start < mark.clauses:
                     yield Statement(rule, self.clauses[start : mark.clauses], mark)
                 if size_of(content):
@@ -202,7 +267,8 @@ class Formula(Variables):
             start = mark.clauses
 
     def rules_used(self) -> list[Rule]:
-        return list(dict.fromkeys(statement.rule for statement in self.statements()))
+        """Those that can be left out."""
+        return [rule for rule in dict.fromkeys(one.rule for one in self.statements()) if rule != DEFINITIONS]
 
     def by_rule(self) -> dict[str, list[Constraint]]:
         return {rule.sentence: constraints for rule, constraints in grouped(self.statements()).items()}
@@ -230,27 +296,53 @@ class Formula(Variables):
         def copy() -> Formula:
             twin = object.__new__(type(self))
             domains = {variable: domain for variable, domain in self.domains.items() if variable <= mark.variables}
+            defined = {meaning: literal for meaning, literal in self._defined.items() if literal <= mark.variables}
             lists = {"clauses": mark.clauses, "families": mark.families, "_log": mark.statements}
             prefixes = {name: state[name][:length] for name, length in lists.items()}
-            twin.__setstate__(state | prefixes | {"rules": dict(self.rules), "domains": domains})
+            twin.__setstate__(state | prefixes | {"rules": dict(self.rules), "domains": domains, "_defined": defined})
             return twin
 
         return copy
 
-    def _family(self, name: str, keys: Iterable[Key], domain: range | None, at: object, legend: str) -> dict[Key, int]:
+    def _family(self, name: str, keys: Iterable[Key], domain: Domain | None, at: object, legend: str) -> dict[Key, int]:
         distinct = self._read.keys(name, keys)
         variables = self.declare(name, distinct, domain, at, legend)
         return dict(zip(distinct, self._read.made(variables), strict=True))
 
-    def _count(self, number: int, literals: Iterable[int], when: int | None, exact: bool) -> None:
+    def _count(self, number: int, literals: Iterable[int], when: When, exact: bool) -> None:
         number, counted = self._read.number(number, "a count's limit"), self._read.addends(literals)
         if self.domains.keys().isdisjoint(counted):
-            self._state(Count(counted, number, exact, self._condition(when)))
+            self._state(Count(counted, number, exact, self._read.condition(when)))
         else:
-            self._relate(Linear(ones(counted), number if exact else None, number, self._condition(when)))
+            self._relate(Linear(ones(counted), number if exact else None, number, self._read.condition(when)))
 
-    def _condition(self, when: int | None) -> tuple[int, ...]:
-        return () if when is None else (self._read.literal(when),)
+    def _sum(self, terms: Terms, low: int | None, high: int | None, when: When = None) -> Linear:
+        low, high = (None if limit is None else self._read.number(limit, "a sum's limit") for limit in (low, high))
+        return Linear(self._read.terms(terms), low, high, self._read.condition(when))
+
+    def _extremum(self, method: str, variables: Iterable[int], target: int, sign: int, when: When) -> None:
+        listed = self._read.variables(variables, method, ordered=False)
+        (target,) = self._read.variables([target], method)
+        self._provided(Extremum(listed, target, sign) if listed else None, when)
+
+    def _provided(self, relation: Relation | None, when: When) -> None:
+        """None is a relation that cannot hold."""
+        condition = self._read.condition(when)
+        if relation is None:
+            self.clauses.append(negated(condition))
+        else:
+            self._relate(relation.provided(condition))
+
+    def _aim(self, terms: Terms, sense: int) -> None:
+        self.objective, self.offset = collected((sense * factor, addend) for factor, addend in self._read.terms(terms))
+        self.sense, self.only_clauses = sense, False
+
+    def _literal_for(self, inside: Linear, name: str, key: object, legend: str) -> int:
+        meaning = frozenset(inside.coefficients.items()), inside.low, inside.high
+        if meaning not in self._defined:
+            (self._defined[meaning],) = self.declare(name, [key], legend=legend)
+            self.define(Between(self._defined[meaning], inside))
+        return self._read.given(self._defined[meaning])
 
     def _relate(self, relation: Relation) -> None:
         self._state(relation)
@@ -296,7 +388,7 @@ def _reader(formula: Formula) -> Trusting:
 
 def restated(formula: Formula, kinds: Kinds) -> Formula:
     """With clauses and these kinds of constraint alone. Auxiliary variables come after the formula's own."""
-    if all(type(content) in kinds for _, content, _ in formula._log if isinstance(content, Relation)):
+    if all(is_taken(content, kinds, formula) for _, content, _ in formula._log if isinstance(content, Relation)):
         return formula
     simpler = formula.snapshot()
     simpler.clauses, simpler._log = [], []

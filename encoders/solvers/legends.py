@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from .variables import Family, Variables
+from .variables import Domain, Family, Variables
 
 _VALUES_SHOWN = 10
 
@@ -27,9 +27,14 @@ def groups(formula: Variables) -> list[Group]:
     for name, families in by_name.items():
         variables = [variable for family in families for variable in family.variables]
         domains = dict.fromkeys(map(formula.domains.get, variables))
-        described = ["Boolean" if domain is None else f"0..{domain[-1]}" for domain in domains]
-        found.append(Group(name, variables, _listed(described), _legend(families)))
+        found.append(Group(name, variables, _listed([*map(_described, domains)]), _legend(families)))
     return found
+
+
+def _described(domain: Domain | None) -> str:
+    if domain is None:
+        return "Boolean"
+    return f"{domain[0]}..{domain[-1]}" if isinstance(domain, range) else f"{{{_listed([*map(str, domain)])}}}"
 
 
 def _legend(families: Sequence[Family]) -> str:

@@ -37,6 +37,14 @@ class IntegerEncoding(StrEnum):
 
     LOG = "log"
     ORDER = "order"
+    DIRECT = "direct"
+
+
+class AllDifferentEncoding(StrEnum):
+    """how all-different becomes clauses"""
+
+    VALUES = "values"
+    PAIRS = "pairs"
 
 
 class CircuitEncoding(StrEnum):
@@ -54,3 +62,4 @@ class Methods(NamedTuple):
     sum: PseudoBoolean = PseudoBoolean.ADDER
     integer: IntegerEncoding = IntegerEncoding.LOG
     circuit: CircuitEncoding = CircuitEncoding.ELIMINATION
+    alldifferent: AllDifferentEncoding = AllDifferentEncoding.VALUES

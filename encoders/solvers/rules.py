@@ -20,6 +20,7 @@ class Rule(NamedTuple):
 
 
 UNNAMED_RULE = Rule("constraints outside any rule", "no-rule")
+DEFINITIONS = Rule("an auxiliary variable means what it stands for", "definitions")  # it is never left out
 
 
 def id_from(sentence: str) -> str:

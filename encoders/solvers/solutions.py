@@ -48,15 +48,4 @@ def _rule_out(values: Sequence[int], enumeration: Enumeration, formula: Formula)
     else:
         with formula.rule("no solution is found twice", id="blocking-clauses", kind=RuleKind.SYMMETRY):
             pairs = zip(enumeration.over, values, strict=True)
-            formula.clause(*(-_has_value(formula, variable, value) for variable, value in pairs))
-
-
-def _has_value(formula: Formula, variable: int, value: int) -> int:
-    if variable not in formula.domains:
-        return variable if value else -variable
-    differs, is_lower = formula.booleans("differs", ["at all", "downwards"], at=formula.variables).values()
-    is_higher = formula.boolean("higher", at=formula.variables)
-    formula.linear([(1, variable)], high=value - 1, when=is_lower)
-    formula.linear([(1, variable)], low=value + 1, when=is_higher)
-    formula.clause(-differs, is_lower, is_higher)
-    return -differs
+            formula.clause(*(-formula.has_value(variable, value) for variable, value in pairs))

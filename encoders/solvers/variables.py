@@ -1,11 +1,39 @@
 """Variables: their families and names, and a solver's values for them."""
 
-from collections.abc import Hashable, Iterator, Mapping, MutableMapping, Sequence
+from bisect import bisect_right
+from collections.abc import Hashable, Iterable, Iterator, Mapping, MutableMapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
 
+Domain = Sequence[int]  # an integer's values in increasing order, as a range if there is no gap
+
 BOOLEAN = range(2)
+
+
+def domain_of(values: Iterable[int]) -> Domain:
+    if isinstance(values, range) and abs(values.step) == 1:
+        return values[:: values.step]
+    listed = tuple(sorted(set(values)))
+    has_gaps = listed[-1] - listed[0] >= len(listed)
+    return listed if has_gaps else range(listed[0], listed[-1] + 1)
+
+
+def gaps(domain: Domain) -> list[tuple[int, int]]:
+    """The first and the last value of each."""
+    if isinstance(domain, range):
+        return []
+    return [(before + 1, after - 1) for before, after in pairwise(domain) if before + 1 < after]
+
+
+def span(terms: Iterable[tuple[int, Domain]]) -> tuple[int, int]:
+    """The least and the greatest value of a sum."""
+    least = greatest = 0
+    for factor, domain in terms:
+        ends = factor * domain[0], factor * domain[-1]
+        least, greatest = least + min(ends), greatest + max(ends)
+    return least, greatest
 
 
 class Family(NamedTuple):
@@ -30,6 +58,14 @@ class Family(NamedTuple):
         name = _word(self.name)
         return (f"{name}[{index}]" if index else name for index in map(",".join, self.indices()))
 
+    def name_of(self, variable: int) -> str:
+        return next(self._replace(keys=[self.keys[variable - self.first]]).names())
+
+
+def name_among(families: Sequence[Family], variable: int) -> str:
+    place = bisect_right(families, variable, key=lambda family: family.first) - 1
+    return families[place].name_of(variable) if place >= 0 and variable in families[place].variables else str(variable)
+
 
 def _parts(key: object) -> tuple[object, ...]:
     return key if isinstance(key, tuple) else (key,)
@@ -46,10 +82,10 @@ class Variables:
     def __init__(self) -> None:
         self.variables = 0
         self.families: list[Family] = []
-        self.domains: MutableMapping[int, range] = {}  # of the variables that are not Boolean
+        self.domains: MutableMapping[int, Domain] = {}  # of the variables that are not Boolean
 
     def declare(
-        self, name: str, keys: Sequence[object], domain: range | None = None, at: object = (), legend: str = ""
+        self, name: str, keys: Sequence[object], domain: Domain | None = None, at: object = (), legend: str = ""
     ) -> range:
         """A variable for each key: an integer in the domain, or else a Boolean."""
         family = Family(name, at, keys, self.variables + 1, legend)
@@ -59,12 +95,23 @@ class Variables:
             self.domains.update(dict.fromkeys(family.variables, domain))
         return family.variables
 
-    def domain(self, variable: int) -> range:
+    def domain(self, variable: int) -> Domain:
         return self.domains.get(variable, BOOLEAN)
+
+    def span(self, coefficients: Mapping[int, int]) -> tuple[int, int]:
+        return span((factor, self.domain(variable)) for variable, factor in coefficients.items())
+
+    def reach(self, coefficients: Mapping[int, int]) -> int:
+        """How far from 0 a sum can get while it is added up."""
+        reach = 0
+        for variable, factor in coefficients.items():
+            domain = self.domains.get(variable)
+            reach += abs(factor) if domain is None else abs(factor) * max(-domain[0], domain[-1], 1)
+        return reach
 
 
 class Assignment:
-    optimal = True  # false if nobody proved that it minimises the formula's objective
+    optimal = True  # false if nobody proved that it is an optimum of the formula's objective
 
     def __init__(self, values: Sequence[int]) -> None:
         self.values = values  # of variables 1, 2, ...; a Boolean is true if positive, false if left out

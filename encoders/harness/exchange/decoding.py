@@ -12,7 +12,7 @@ from ....models.io.reading import Notify, ignore
 from ... import solvers
 from ...solvers.formats import dimacs, results
 from ...solvers.formula import Assignment
-from ...solvers.lowering.integers import named_digits
+from ...solvers.lowering.integers import read_back
 from ...solvers.question import Oracle, Outcome, Question, Reply
 from ..encoding import Choice
 from ..running.events import Ended
@@ -56,8 +56,8 @@ class _Replay(Observer[None]):
 
     def _outside_model(self, question: Question) -> Assignment:
         formula, method = question.formula, self.run.settings.methods.integer
-        digits = (named_digits(name, formula.domains.get(v), method) for v, name in enumerate(formula.names(), 1))
-        model = Assignment([sum(weight for weight, name in one if self._is_true(name)) for one in digits])
+        names = enumerate(formula.names(), 1)
+        model = Assignment([read_back(name, formula.domains.get(one), method, self._is_true) for one, name in names])
         self.trusts_bounds = model.optimal = not formula.objective  # nobody has verified an outside optimum
         return model
 

@@ -10,7 +10,7 @@ from ....models.errors import InputError, printable, quoted
 from ..constraints import Bulk, Clause, Clauses
 from ..formula import Formula
 from ..lowering import Lowering
-from ..lowering.integers import Weighted
+from ..lowering.cnf import Weighted
 from ..variables import Model
 from .document import LOWERINGS_KEPT, Document
 
@@ -18,7 +18,7 @@ LIMIT = 512 * 2**20  # bytes
 MOST_VARIABLES = 20_000_000
 
 LITERALS = re.compile(r"(?:-?[0-9]{1,9}(?:\s+|$))*+")
-_HEADER = re.compile(r"p\s+(?:cnf|wcnf)\s+([0-9]{1,10})\s+([0-9]{1,10})(?:\s+([0-9]{1,30}))?")
+_HEADER = re.compile(r"p\s+(?:cnf|wcnf)\s+([0-9]{1,10})\s+([0-9]{1,10})(?:\s+([0-9]{1,60}))?")
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")
 
 
@@ -72,7 +72,8 @@ def write_wcnf(document: Document) -> Iterator[str]:
     lowering, formula = document.lowering, document.question.formula
     costs, constant = lowering.weighted(formula.objective)
     yield from _comments(document)
-    yield f"c note the objective is a model's cost plus {constant + formula.offset}\n"
+    negation = "" if formula.sense > 0 else "the negation of "
+    yield f"c note {negation}the objective is a model's cost plus {constant + formula.offset}\n"
     yield _names(lowering, formula)
     yield from Problem(lowering.cnf.variables, lowering.query(document.question).standalone_clauses(), costs).lines()
 

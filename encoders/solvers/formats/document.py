@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from ....models.errors import InputError, printable, require_type, unknown_name
 from ..backend import imported
-from ..constraints import Circuit, Element, Kinds, Linear
+from ..constraints import Between, Kinds
 from ..formula import Formula, Mark
+from ..global_constraints import CP_KINDS
 from ..lowering import Lowering
 from ..methods import Methods
 from ..question import Outcome, Question, Reply
@@ -32,8 +33,8 @@ class Format(NamedTuple):
 FORMATS = {
     "dimacs": Format([".cnf"], ".formats.dimacs:write_cnf", keeps_objective=False),
     "wcnf": Format([".wcnf"], ".formats.dimacs:write_wcnf"),
-    "cpsat": Format([".pbtxt"], ".formats.proto:write", (Linear, Circuit, Element), binary_suffixes=[".pb", ".bin"]),
-    "minizinc": Format([".mzn"], ".formats.minizinc:write", (Linear, Circuit, Element)),
+    "cpsat": Format([".pbtxt"], ".formats.proto:write", CP_KINDS, binary_suffixes=[".pb", ".bin"]),
+    "minizinc": Format([".mzn"], ".formats.minizinc:write", (*CP_KINDS, Between)),
     "text": Format([".txt"], ".formats.listing:write", can_be_full=True),
     "html": Format([".html", ".htm"], ".formats.page:write", shows_values=True),
 }

@@ -42,4 +42,5 @@ def _lines(question: Question, full: bool) -> Iterator[str]:
             f"  {wording.literals(question.assume)}",
         )
     if formula.objective:
-        yield from ("", "Minimise", f"  {wording.sum(formula.objective, formula.offset)}")
+        verb, coefficients, constant = formula.aim
+        yield from ("", verb, f"  {wording.sum(coefficients, constant)}")

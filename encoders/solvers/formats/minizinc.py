@@ -1,13 +1,19 @@
 """A question as a MiniZinc model."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from ....models.errors import printable
-from ..constraints import Circuit, Constraint, Element, Linear, Relation, unhandled
+from ..constraints import Between, Constraint, Linear, Outside, Relation, unhandled
+from ..global_constraints import AllDifferent, Circuit, Element, Extremum, Product, Table
 from ..question import Question
 from ..rules import Rule
+from ..variables import Domain
 from .document import Document
+
+_LIBRARIES = {Circuit: "subcircuit", AllDifferent: "all_different", Table: "table"}
+_RESTARTS = ":: restart_luby(100) "
+_SMALL = 200  # variables
 
 
 def write(document: Document) -> Iterator[str]:
@@ -26,19 +32,22 @@ class _Model:
     def items(self) -> Iterator[str]:
         question = self._question
         rules = question.by_rule()
-        if any(isinstance(constraint, Circuit) for constraints in rules.values() for constraint in constraints):
-            yield 'include "subcircuit.mzn";'
+        kinds = {type(constraint) for constraints in rules.values() for constraint in constraints}
+        yield from (f'include "{library}.mzn";' for kind, library in _LIBRARIES.items() if kind in kinds)
         for variable, name in enumerate(self._names, 1):
-            domain = f"0..{self._domains[variable][-1]}" if variable in self._domains else "bool"
-            yield f"var {domain}: {name};"
+            yield f"var {_type(self._domains.get(variable))}: {name};"
         rules.setdefault(Rule("assumed", "assumed"), []).extend([literal] for literal in question.assume)
         for rule, constraints in rules.items():
             if constraints:
                 yield f"\n% {printable(' '.join(rule.sentence.split()))}"
                 yield from (f"constraint {self._constraint(constraint)};" for constraint in constraints)
-        offset = f" + {question.formula.offset}" if question.formula.offset else ""
-        aim = f"minimize {self._sum(self._objective)}{offset}" if self._objective else "satisfy"
-        yield f"\nsolve {self._search()}{aim};"
+        verb, coefficients, constant = question.formula.aim
+        offset = f" + {constant}" if constant else ""
+        aim = f"{verb.lower().replace('ise', 'ize')} {self._sum(coefficients)}{offset}" if coefficients else "satisfy"
+        yield ""
+        if self._needs_restarts() and not coefficients:
+            yield f"% Restarts find one solution sooner. To list them all with -a, delete {_RESTARTS}below."
+        yield f"solve {self._search()}{aim};"
 
     def _search(self) -> str:
         """Gecode learns nothing from a failure, so it needs the encoding's hint, or else restarts."""
@@ -53,22 +62,48 @@ class _Model:
         ]
         if self._objective:
             phases.reverse()
-        return f":: seq_search([{', '.join(phases)}]) :: restart_luby(100) "
+        return f":: seq_search([{', '.join(phases)}]) {_RESTARTS * self._needs_restarts()}"
+
+    def _needs_restarts(self) -> bool:
+        formula = self._question.formula
+        is_searched = not (formula.only_clauses or self._question.hints.branch_on)
+        return is_searched and (bool(formula.objective) or formula.variables > _SMALL)
 
     def _constraint(self, constraint: Constraint) -> str:
         match constraint:
             case Linear(coefficients=coefficients, when=when):
                 total = self._sum(coefficients)
                 holds = " /\\ ".join(f"{total} {comparison}" for comparison in constraint.comparisons())
-                return "".join(f"{self._truth(one)} -> " for one in when) + f"({holds or 'true'})"
+                return f"{self._condition(when)}({holds or 'true'})"
+            case Outside(inside=inside, when=when):
+                return f"{self._condition(when)}(not {self._constraint(inside)})"
+            case Between(literal=literal, inside=inside):
+                return f"{self._truth(literal)} <-> {self._constraint(inside)}"
+            case AllDifferent(members=members):
+                shifted = [
+                    f"{self._number(one)} + {offset}" if offset else self._number(one) for one, offset in members
+                ]
+                return f"all_different([{', '.join(shifted)}])" if members else "true"
+            case Table(variables=variables, rows=rows):
+                lines = " | ".join(", ".join(map(str, row)) for row in rows)
+                return f"table([{', '.join(map(self._number, variables))}], [| {lines} |])"
+            case Extremum(variables=variables, target=target, function=function):
+                return f"{self._number(target)} = {function}([{', '.join(map(self._number, variables))}])"
+            case Product(first=first, second=second, target=target):
+                return f"{self._number(target)} = {self._number(first)} * {self._number(second)}"
             case Circuit():
                 return self._circuit(constraint)
             case Element(position=index, options=options, target=target):
                 listed = ", ".join(map(self._name, options))
-                return f"{self._name(target)} = [{listed}][{self._name(index)} + 1]"
+                # MiniZinc 2.6 does not hold an index to an array of one.
+                in_range = f"{self._number(index)} in 0..{len(options) - 1}"
+                return f"{in_range} /\\ {self._name(target)} = [{listed}][{self._name(index)} + 1]"
             case Relation():
                 raise unhandled(constraint)
         return " \\/ ".join(map(self._truth, constraint)) or "false"
+
+    def _condition(self, when: Sequence[int]) -> str:
+        return " /\\ ".join(map(self._truth, when)) + " -> " if when else ""
 
     def _circuit(self, circuit: Circuit) -> str:
         heads: dict[int, list[int]] = {node: [] for arc in circuit.arcs for node in arc[:2]}
@@ -89,10 +124,19 @@ class _Model:
     def _name(self, variable: int) -> str:
         return self._names[variable - 1]
 
+    def _number(self, variable: int) -> str:
+        return self._name(variable) if variable in self._domains else f"bool2int({self._name(variable)})"
+
     def _truth(self, literal: int) -> str:
         name = self._name(abs(literal))
         name = f"({name} = 1)" if abs(literal) in self._domains else name
         return name if literal > 0 else f"(not {name})"
+
+
+def _type(domain: Domain | None) -> str:
+    if domain is None:
+        return "bool"
+    return f"{domain[0]}..{domain[-1]}" if isinstance(domain, range) else f"{{{', '.join(map(str, domain))}}}"
 
 
 def _identifier(name: str) -> str:

@@ -39,7 +39,7 @@ def write(document: Document) -> Iterator[str]:
     shown, names = sorted({*chain(*listed, in_samples, formula.objective, map(abs, question.assume))}), formula.names()
     aims = {
         "Assumed": [wording.literals([literal]) for literal in question.assume],
-        "Minimise": [wording.sum(formula.objective, formula.offset)] if formula.objective else [],
+        formula.aim.verb: [wording.sum(formula.aim.coefficients, formula.aim.constant)] if formula.objective else [],
     }
     model = {
         "remarks": [*caveats, _VALUES.get(document.reply.verdict, _NO_VALUES)],

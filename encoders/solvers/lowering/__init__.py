@@ -4,35 +4,38 @@ Counters and adders need variables of their own while the formula still grows, s
 numbering. A formula of Booleans and plain clauses keeps its numbers, and its clauses pass straight through.
 """
 
-from collections import ChainMap
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Self
 
-from ..constraints import Bulk, Circuit, Clauses, Count, Element, Linear, Relation, in_kinds, negated
+from ..constraints import Bulk, Clauses, Count, Linear, Outside, Relation, negated
 from ..formula import Formula, Mark
-from ..methods import Methods
+from ..global_constraints import AllDifferent, Circuit, Element, Table
+from ..methods import IntegerEncoding, Methods
 from ..question import Question, Reply
 from ..rules import Rule
-from ..variables import Assignment, Variables
-from . import integers, sums
-from .cnf import Cnf, Query
+from ..variables import BOOLEAN, Assignment, Domain, Variables
+from . import global_constraints, integers, linear, sums
+from .cnf import Cnf, Query, Weighted, require_room
+from .integers import Integer
 
 DOMAINS = Rule("an integer stays within its domain", "integer-domains")
 BOUNDS = Rule("the objective is within a trial bound", "objective-bounds")
 
-_LOWERED = (Count, Linear, Element, Circuit)  # the kinds with clauses of their own; any other is decomposed first
 _PAST_ANY_FORMULA = 10**12  # where the variables of decompositions are numbered from
+_MOST_AUXILIARY_VALUES = 1_000  # a decomposition's larger integers are in bits, whatever the setting
 
 
 class Lowering:
     def __init__(self, methods: Methods) -> None:
         self.methods, self.cnf = methods, Cnf()
-        self._done, self._numbered, self._last_auxiliary = Mark(), 0, _PAST_ANY_FORMULA
+        self._done, self._numbered = Mark(), 0
+        self._auxiliaries = Variables()  # of decompositions; it knows the domains of the formula's integers too
+        self._auxiliaries.variables = _PAST_ANY_FORMULA
         self._without: Collection[Rule] = frozenset()
         self._taken: set[Rule] = set()
         self._moved: dict[int, int] = {}  # the literals whose numbers differ in the Cnf
-        self._digits: dict[int, integers.Weighted] = {}  # of each integer
+        self._integers: dict[int, Integer] = {}
 
     def serves(self, question: Question) -> bool:
         """Whether what is lowered so far leaves out just what this question does."""
@@ -46,10 +49,7 @@ class Lowering:
                 self._number(formula, then)
                 self._taken.add(rule)
                 self.cnf.rule = rule
-                if isinstance(content, Relation) and type(content) not in _LOWERED:
-                    self._lower_in_parts(content, formula)
-                else:
-                    self._lower(content)
+                self._lower(content)
             self._number(formula, mark)
             self._done = mark
         return self
@@ -61,20 +61,22 @@ class Lowering:
         return Query(self.cnf, question.assume, question.budget, question.hints)
 
     @contextmanager
-    def trial_bound(self, terms: integers.Weighted, most: int) -> Iterator[int]:
+    def trial_bound(self, coefficients: Mapping[int, int], most: int) -> Iterator[int]:
         """A literal that holds the sum to `most` if it is assumed. It is made false afterwards."""
         self.cnf.rule = BOUNDS
         (within,) = self.cnf.fresh("within", [most])
-        sums.between(self.cnf, terms, None, most, [-within], self.methods.sum)
+        linear.inside(self.cnf, self._sum(coefficients), None, most, [-within], self.methods.sum)
         yield within
         self.cnf.add([[-within]])
 
     def decoded(self, reply: Reply) -> Reply:
         """With its assignment in the formula's own variables."""
-        if not (model := reply.assignment) or not (self._moved or self._digits):
+        if not (model := reply.assignment) or not self._moved:
             return reply
-        variables = range(1, self._numbered + 1)
-        values = [sum(weight * model.value(digit) for weight, digit in self.digits(one)) for one in variables]
+        values = [
+            self._integers[one].value(model.value) if one in self._integers else model.value(self.literal(one))
+            for one in range(1, self._numbered + 1)
+        ]
         return reply._replace(assignment=Assignment(values))
 
     def literal(self, literal: int) -> int:
@@ -83,23 +85,22 @@ class Lowering:
     def literals(self, literals: Sequence[int]) -> tuple[int, ...]:
         return tuple(map(self._moved.get, literals, literals))
 
-    def digits(self, variable: int) -> integers.Weighted:
-        """The weighted Booleans that add up to a variable's value."""
-        return self._digits.get(variable) or [(1, self.literal(variable))]
+    def integer(self, variable: int) -> Integer:
+        """Any variable, as the digits that spell its value."""
+        return self._integers.get(variable) or integers.Order(BOOLEAN, self.literal(variable))
 
-    def weighted(self, coefficients: Mapping[int, int]) -> tuple[integers.Weighted, int]:
+    def weighted(self, coefficients: Mapping[int, int]) -> tuple[Weighted, int]:
         """A sum as literals with weights above 0, and a constant."""
-        terms = [(factor * weight, digit) for one, factor in coefficients.items() for weight, digit in self.digits(one)]
-        positive = [(weight, digit) if weight > 0 else (-weight, -digit) for weight, digit in terms]
-        return positive, sum(weight for weight, _ in terms if weight < 0)
+        return linear.weighted(self._sum(coefficients))
 
     def names(self, formula: Formula) -> list[str]:
         """Of the Cnf's variables. An auxiliary one gives way if the formula has a variable of its name."""
         names = [""] * self.cnf.variables
         for variable, name in enumerate(formula.names(), 1):
-            parts = integers.named_digits(name, formula.domains.get(variable), self.methods.integer)
-            for (_, digit), (_, part) in zip(self.digits(variable), parts, strict=True):
-                names[digit - 1] = part
+            if integer := self._integers.get(variable):
+                names[integer.first - 1 : integer.first - 1 + len(integer.digits)] = integer.names(name)
+            else:
+                names[self.literal(variable) - 1] = name
         taken = set(names)
         for _, family in self.cnf.auxiliaries:
             for variable, name in zip(family.variables, family.names(), strict=True):
@@ -113,28 +114,38 @@ class Lowering:
         if cnf.variables + 1 == new.start and not formula.domains:
             cnf.variables += len(new)
             return
-        cnf.rule = DOMAINS
+        cnf.rule, method = DOMAINS, self.methods.integer
+        if method is not IntegerEncoding.LOG:
+            values = sum(min(len(formula.domains.get(variable, ())), integers.MOST_VALUES) for variable in new)
+            clauses = values * (3 if method is IntegerEncoding.DIRECT else 1)
+            require_room(clauses, f"a set of integers with {values:,} values in all", f"integer={method}")
         for variable in new:
-            self._place(variable, formula.domains.get(variable))
+            self._place(variable, formula.domains.get(variable), method)
 
-    def _place(self, variable: int, domain: range | None) -> None:
+    def _place(self, variable: int, domain: Domain | None, method: IntegerEncoding) -> None:
         cnf = self.cnf
-        self._moved[variable], self._moved[-variable] = cnf.variables + 1, -cnf.variables - 1
         if domain is None:
-            cnf.variables += 1
+            literal = cnf.variables = cnf.variables + 1
         else:
-            self._digits[variable] = integers.declare(cnf, domain, self.methods.integer)
+            integer = self._integers[variable] = integers.encoded(domain, method, cnf.variables + 1)
+            self._auxiliaries.domains[variable] = domain
+            cnf.variables += len(integer.digits)
+            integer.constrain(cnf, self.methods)
+            literal = integer.as_literal()
+        self._moved[variable], self._moved[-variable] = literal, -literal
 
-    def _lower_in_parts(self, relation: Relation, formula: Formula) -> None:
-        new = Variables()
-        new.variables, new.domains = self._last_auxiliary, ChainMap({}, formula.domains)
-        parts = list(in_kinds(relation, _LOWERED, new))
-        self._last_auxiliary = new.variables
-        for family in new.families:
-            first = self.cnf.variables + 1
+    def _lower_in_parts(self, relation: Relation) -> None:
+        new, cnf = self._auxiliaries, self.cnf
+        parts = list(relation.decomposed(new))
+        families, new.families = new.families, []
+        for family in families:
             for variable in family.variables:
-                self._place(variable, new.domains.get(variable))
-            self.cnf.name(family.name, range(self.cnf.variables + 1 - first), first)
+                is_small = len(new.domain(variable)) <= _MOST_AUXILIARY_VALUES
+                self._place(
+                    variable, new.domains.get(variable), self.methods.integer if is_small else IntegerEncoding.LOG
+                )
+                integer = self.integer(variable)
+                cnf.name(family.name, range(len(integer.digits)), integer.first)
         self._lower([part for part in parts if not isinstance(part, Relation)])
         for part in parts:
             if isinstance(part, Relation):
@@ -146,20 +157,29 @@ class Lowering:
             case Count(literals=literals, number=number, exact=exact, when=when):
                 sums.count(cnf, self.literals(literals), number, exact, self._unless(when), methods)
             case Linear(coefficients=coefficients, low=low, high=high, when=when):
-                terms, constant = self.weighted(coefficients)
-                low, high = (None if limit is None else limit - constant for limit in (low, high))
-                sums.between(cnf, terms, low, high, self._unless(when), methods.sum)
+                linear.inside(cnf, self._sum(coefficients), low, high, self._unless(when), methods.sum)
+            case Outside(inside=Linear(coefficients=coefficients, low=low, high=high), when=when):
+                linear.outside(cnf, self._sum(coefficients), low, high, self._unless(when), methods.sum)
             case Element(position=position, options=options, target=target):
-                listed = [*map(self.digits, options)]
-                integers.element(cnf, self.digits(position), listed, self.digits(target), methods.integer)
+                listed = [*map(self.integer, options)]
+                global_constraints.element(cnf, self.integer(position), listed, self.integer(target), methods)
+            case AllDifferent(members=members) if content.has_few_values(self._auxiliaries):
+                global_constraints.all_different(cnf, [(self.integer(one), offset) for one, offset in members], methods)
+            case Table(variables=variables, rows=rows):
+                global_constraints.table(cnf, [*map(self.integer, variables)], rows)
             case Circuit(arcs=arcs):
                 from .circuits import circuit
 
                 circuit(cnf, Circuit([(tail, head, self.literal(used)) for tail, head, used in arcs]), methods)
+            case Relation():
+                self._lower_in_parts(content)
             case Bulk() if self._moved:
                 cnf.add(Bulk(len(content), lambda: map(self.literals, content)))
             case Bulk() | list():
                 cnf.add(map(self.literals, content) if self._moved else content)
+
+    def _sum(self, coefficients: Mapping[int, int]) -> linear.Sum:
+        return [(factor, self.integer(variable)) for variable, factor in coefficients.items()]
 
     def _unless(self, when: Iterable[int]) -> tuple[int, ...]:
         return negated(map(self.literal, when))

@@ -9,9 +9,10 @@ from collections.abc import Mapping, Sequence
 from heapq import heapify, heappop, heappush
 from itertools import pairwise, product
 
-from ..constraints import Circuit, Clause
+from ..constraints import Clause
+from ..global_constraints import Circuit
 from ..methods import CircuitEncoding, Methods
-from .cnf import Cnf
+from .cnf import Cnf, require_room
 from .sums import count
 
 Arc = tuple[int, int]
@@ -42,13 +43,15 @@ def _eliminate_vertices(cnf: Cnf, unless: Unless) -> None:
     def degree(node: int) -> int:
         return len(into[node]) + len(out_of[node])
 
-    waiting, bypasses = [(degree(node), node) for node in sorted({*into, *out_of})], []
+    waiting = [(degree(node), node) for node in sorted({*into, *out_of})]
+    bypasses: list[tuple[int, int, int]] = []
     heapify(waiting)
     while waiting:
         filed_under, node = heappop(waiting)
         if filed_under != degree(node):
             continue
         tails, heads = into.pop(node), out_of.pop(node)
+        require_room(len(bypasses) + len(tails) * len(heads), "a circuit this dense", "circuit=elimination")
         bypasses += [(tail, node, head) for tail, head in product(sorted(tails), sorted(heads))]
         for tail in tails:
             out_of[tail] = (out_of[tail] | heads) - {node, tail}

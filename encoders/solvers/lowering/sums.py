@@ -10,12 +10,10 @@ from typing import Any, NamedTuple
 from ....models.errors import GaveUp
 from ..constraints import Clause, negated
 from ..methods import AtMostOne, Cardinality, Methods, PseudoBoolean
-from .cnf import Cnf
-from .integers import Weighted
+from .cnf import MOST_CLAUSES, Cnf, Weighted
 
 _AUTO = (AtMostOne.AUTO, Cardinality.AUTO)
 _MOST_DIRECT_CLAUSES = 64
-MOST_CLAUSES = 10_000_000  # for one count; they would take gigabytes
 
 
 def count(cnf: Cnf, literals: Sequence[int], number: int, exact: bool, unless: Sequence[int], methods: Methods) -> None:

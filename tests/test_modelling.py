@@ -1,0 +1,123 @@
+"""Each method of Formula against brute force: under every lowering, on CP-SAT, decomposed, and in MiniZinc."""
+
+import re
+import subprocess
+from itertools import product
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from puzzlesat import Formula, OutOfBudget, connect, save
+from puzzlesat.encoders.solvers.constraints import Linear
+from puzzlesat.encoders.solvers.formula import restated
+from puzzlesat.encoders.solvers.methods import AllDifferentEncoding, AtMostOne, IntegerEncoding, Methods, PseudoBoolean
+from random_formulas import ARGUMENTS, samples, terms, total
+from support import lowered_models, program
+
+methods = st.builds(
+    Methods,
+    amo=st.sampled_from(AtMostOne),
+    sum=st.sampled_from(PseudoBoolean),
+    alldifferent=st.sampled_from(AllDifferentEncoding),
+)
+
+
+def listed(ask, formula, variables):
+    return sorted(tuple(map(one.value, variables)) for one in ask.solutions(formula, over=variables))
+
+
+@pytest.mark.parametrize("kind", ARGUMENTS)
+@settings(max_examples=40)
+@given(st.data(), methods)
+def test_each_kind_means_what_it_says(kind, data, methods):
+    sample = data.draw(samples(kind))
+    for integer in IntegerEncoding:
+        assert lowered_models(sample.formula, methods._replace(integer=integer), sample.variables) == sample.models
+    as_sums = restated(sample.formula, [Linear])
+    assert lowered_models(as_sums, Methods(), sample.variables) == sample.models
+
+
+@settings(max_examples=60)
+@given(samples(most=3), st.sampled_from(IntegerEncoding))
+def test_kinds_together_have_the_same_solutions_on_both_kinds_of_solver(sample, integer):
+    for ask in (connect("cpsat"), connect("minisat22", settings={"integer": integer})):
+        assert listed(ask, sample.formula, sample.variables) == sorted(sample.models)
+
+
+@settings(max_examples=40)
+@given(samples(most=2), terms, st.sampled_from(IntegerEncoding))
+def test_a_maximum_is_the_greatest(sample, objective, integer):
+    sample.formula.maximise(sample.terms(objective))
+    greatest = max((total(objective, values) for values in sample.models), default=None)
+    for ask in (connect("cpsat"), connect("minisat22", settings={"integer": integer})):
+        for found in (ask(sample.formula), [None, *ask.solutions(sample.formula)][-1]):
+            assert greatest == (found and total(objective, sample.values(found)))
+
+
+@settings(max_examples=15)
+@given(samples(most=3))
+def test_minizinc_lists_the_same_solutions(sample):
+    for name in ("model.mzn", "model.txt", "model.html", "model.pb"):
+        save(sample.formula, name)
+    assert minizinc_models(len(sample.variables)) == sample.models
+
+
+def minizinc_models(variables):
+    command = [program("minizinc"), "--solver", "gecode", "-a", "model.mzn"]
+    printed = subprocess.run(command, capture_output=True, text=True, timeout=20).stdout
+    assert "=====" in printed
+    printed = printed.replace("true", "1").replace("false", "0")
+    solutions = [dict(re.findall(r"_v(\d+) = (-?\d+);", part)) for part in printed.split("----------")[:-1]]
+    return {tuple(int(values[str(number)]) for number in range(1, variables + 1)) for values in solutions}
+
+
+def test_minizinc_holds_an_index_to_a_single_option():
+    formula = Formula()
+    index, option, target = formula.integer("i", range(1, 4)), formula.integer("a", 2), formula.integer("t", 2)
+    formula.element(index, [option], target)
+    save(formula, "model.mzn")
+    assert minizinc_models(3) == set()
+
+
+@pytest.mark.parametrize("integer", IntegerEncoding)
+def test_a_product_of_wide_factors(integer):
+    formula = Formula()
+    first, second = formula.integer("a", range(-20, 14)), formula.integer("b", range(-15, 20))
+    formula.product(first, second, formula.integer("c", [-36, 7, 240]))
+    wanted = [pair for pair in product(range(-20, 14), range(-15, 20)) if pair[0] * pair[1] in (-36, 7, 240)]
+    assert listed(connect("cadical195", settings={"integer": integer}), formula, [first, second]) == wanted
+
+
+def test_all_different_over_wide_domains():
+    formula = Formula()
+    wide = [*formula.integers("x", range(3), 10**9).values()]
+    formula.all_different(wide, [0, 1, -1])
+    formula.linear([(1, one) for one in wide], high=3)
+    wanted = [(a, b, c) for a, b, c in product(range(4), repeat=3) if a + b + c <= 3 and len({a, b + 1, c - 1}) == 3]
+    assert listed(connect("cadical195"), formula, wide) == wanted
+
+
+def test_a_value_literal_is_made_once_and_outlives_its_rule():
+    formula = Formula()
+    x = formula.integer("x", range(-3, 4))
+    with formula.rule("first"):
+        formula.clause(-formula.has_value(x, 2))
+    with formula.rule("second"):
+        formula.clause(formula.has_value(x, 2))
+    assert formula.variables == 2
+    for solver in ("cpsat", "minisat22"):
+        assert listed(connect(solver, settings={"without": "first"}), formula, [x]) == [(2,)]
+
+
+@pytest.mark.parametrize("solver", ["cpsat", "minisat22"])
+def test_a_spent_budget_bounds_a_maximum_from_above(solver):
+    formula = Formula()
+    chosen = formula.booleans("chosen", range(211))
+    formula.extend(
+        [-chosen[at], -chosen[(at + by) % 211], -chosen[at * by % 211]] for at in chosen for by in (3, 20, 57)
+    )
+    formula.maximise([(1, one) for one in chosen.values()] + [(500, -chosen[0]), (500, chosen[0])])
+    with pytest.raises(OutOfBudget) as raised:
+        connect(solver)(formula, budget=10)
+    assert 550 < raised.value.bound <= 500 + 211
