@@ -73,9 +73,7 @@ def compare(
         limits = {"time_limit": time_limit, "memory_limit": memory_limit, "bound": bound, "optimal": optimal}
         limits |= {"seed": seed, "workers": workers}
         chosen = _chosen_encodings(source.name, encodings, stored)
-        plan = Plan.of(
-            source, instances, chosen, solvers, settings, repeat, notify, seed=seed, workers=workers, **limits
-        )
+        plan = Plan.of(source, instances, chosen, solvers, settings, repeat, notify, **limits)
         files.require_apart(outputs.paths, plan.files_read)
         so_far = _resumed(stored, plan, outputs) if stored else Results.fresh(plan.settings())
         if resume:
