@@ -58,8 +58,8 @@ def save(
     files.require_writable(name)
     question = _as_set(Question(formula.snapshot(), about="the formula"), chosen)
     document = Document(question, style, chosen.methods, "a formula from puzzlesat")
-    for caveat in document.caveats():
-        notify(caveat)
+    for note in document.notes():
+        notify(note)
     files.write(name, document.content())
 
 

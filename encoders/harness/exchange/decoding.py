@@ -133,7 +133,9 @@ def _true_names(head: Header, problem: dimacs.Problem, variables: Mapping[str, i
     if reply.verdict is Outcome.UNKNOWN:
         raise GaveUp(f"the outside solver did not decide {head.question}")
     if reply.assignment is None:
-        raise InputError("the result says satisfiable, but has no model; MiniSat writes it to a second file")
+        raise InputError(
+            "the result says satisfiable, but has no model; MiniSat writes it to a second file, and rc2.py needs -vv"
+        )
     return set(reply.assignment.chosen(variables))
 
 

@@ -88,8 +88,8 @@ class _OneQuestion(_Exporter):
             self.run.notify(
                 f"this is question {last.number} of {last.number}, {last.asked.about}; --all FOLDER writes every one"
             )
-        for caveat in document.caveats():
-            self.run.notify(caveat)
+        for note in document.notes():
+            self.run.notify(note)
         self.send(Export(document.suffix, document.content()))
 
     def receive(self, finding: _Answered | Export | Staged) -> None:

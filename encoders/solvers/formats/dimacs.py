@@ -1,4 +1,4 @@
-"""DIMACS CNF, and WCNF in its classic form, which every MaxSAT solver reads."""
+"""DIMACS CNF, and WCNF in both of its forms: the classic one, and that of the MaxSAT Evaluation since 2022."""
 
 import re
 from array import array
@@ -10,7 +10,6 @@ from ....models.errors import InputError, printable, quoted
 from ..constraints import Bulk, Clause, Clauses
 from ..formula import Formula
 from ..lowering import Lowering
-from ..lowering.cnf import Weighted
 from ..variables import Model
 from .document import LOWERINGS_KEPT, Document
 
@@ -19,29 +18,20 @@ MOST_VARIABLES = 20_000_000
 
 LITERALS = re.compile(r"(?:-?[0-9]{1,9}(?:\s+|$))*+")
 _HEADER = re.compile(r"p\s+(?:cnf|wcnf)\s+([0-9]{1,10})\s+([0-9]{1,10})(?:\s+([0-9]{1,60}))?")
+_WEIGHT = re.compile(r"(h|[0-9]{1,60})\s+")
+_MOST_WEIGHT = 2**63 - 2  # so that the hard clauses' weight has 63 bits too
+# drat-trim takes this word, before a number, for the header even in a comment, which may quote an instance.
+_HEADER_WORD, _ESCAPED_WORD = " cnf", r" \u0063nf"
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")
 
 
 class Problem(NamedTuple):
     variables: int
     clauses: Clauses
-    costs: Weighted | None = None  # for WCNF: what each literal costs if it holds
 
     def lines(self) -> Iterator[str]:
-        yield self.header()
-        hard = "" if self.costs is None else f"{self._top} "
-        yield from (hard + clause_line(clause) for clause in self.clauses)
-        yield from (f"{weight} {-literal} 0\n" for weight, literal in self.costs or ())
-
-    def header(self) -> str:
-        if self.costs is None:
-            return f"p cnf {self.variables} {len(self.clauses)}\n"
-        return f"p wcnf {self.variables} {len(self.clauses) + len(self.costs)} {self._top}\n"
-
-    @property
-    def _top(self) -> int:
-        """The weight that marks a clause as hard."""
-        return 1 + sum(weight for weight, _ in self.costs or ())
+        yield f"p cnf {self.variables} {len(self.clauses)}\n"
+        yield from map(_clause_line, self.clauses)
 
     def verified(self, literals: Iterable[int]) -> Model:
         """A model as an assignment, with the variables that it leaves out false."""
@@ -59,28 +49,55 @@ class Problem(NamedTuple):
         return Model(values)
 
 
+class _Lines(NamedTuple):
+    clauses: int
+    text: str
+
+
 def write_cnf(document: Document) -> Iterator[str]:
-    lowering, query = document.lowering, document.lowering.query(document.question)
-    yield from _comments(document)
-    yield _names(lowering, document.question.formula)
-    yield Problem(lowering.cnf.variables, query.standalone_clauses()).header()
-    yield _clause_lines(lowering)
-    yield from (clause_line([literal]) for literal in query.assume)
+    hard = _hard_clauses(document, "")
+    yield _comments(document)
+    yield f"p cnf {document.lowering.cnf.variables} {hard.clauses}\n"
+    yield hard.text
 
 
 def write_wcnf(document: Document) -> Iterator[str]:
-    lowering, formula = document.lowering, document.question.formula
-    costs, constant = lowering.weighted(formula.objective)
-    yield from _comments(document)
+    soft, total, meaning = _soft_clauses(document)
+    top = total + 1  # the weight that marks a clause as hard
+    hard = _hard_clauses(document, f"{top} ")
+    yield _comments(document, meaning)
+    yield f"p wcnf {document.lowering.cnf.variables} {hard.clauses + soft.clauses} {top}\n"
+    yield from (hard.text, soft.text)
+
+
+def write_wcnf2022(document: Document) -> Iterator[str]:
+    soft, _, meaning = _soft_clauses(document)
+    yield _comments(document, meaning)
+    yield from (_hard_clauses(document, "h ").text, soft.text)
+
+
+def _hard_clauses(document: Document, mark: str) -> _Lines:
+    stated = _stated_clauses(document.lowering, mark)
+    assumed = _lines(([literal] for literal in document.lowering.query(document.question).assume), mark)
+    return _Lines(stated.clauses + assumed.clauses, stated.text + assumed.text)
+
+
+def _soft_clauses(document: Document) -> tuple[_Lines, int, str]:
+    """With their total weight, and a note on what a model's cost means."""
+    formula = document.question.formula
+    costs, constant = document.lowering.weighted(formula.objective)
+    if (total := sum(weight for weight, _ in costs)) > _MOST_WEIGHT:
+        raise InputError(f"the objective's weights add up to {total:,}, past WCNF's limit of {_MOST_WEIGHT:,}")
+    lines = [f"{weight} {-literal} 0\n" for weight, literal in costs if weight]
     negation = "" if formula.sense > 0 else "the negation of "
-    yield f"c note {negation}the objective is a model's cost plus {constant + formula.offset}\n"
-    yield _names(lowering, formula)
-    yield from Problem(lowering.cnf.variables, lowering.query(document.question).standalone_clauses(), costs).lines()
+    meaning = f"{negation}the objective is a model's cost plus {constant + formula.offset}"
+    return _Lines(len(lines), "".join(lines)), total, meaning
 
 
-def _comments(document: Document) -> Iterator[str]:
-    yield from (f"c {comment}\n" for comment in document.comments())
-    yield from (f"c note {line}\n" for line in document.heading)
+def _comments(document: Document, *notes: str) -> str:
+    comments = [*document.comments(), *(f"note {line}" for line in [*document.heading, *notes])]
+    text = "".join(f"c {comment}\n" for comment in comments) + _names(document.lowering, document.question.formula)
+    return re.sub(rf"{_HEADER_WORD}(?= *[-+]?[0-9])", lambda _: _ESCAPED_WORD, text)
 
 
 @lru_cache(LOWERINGS_KEPT)
@@ -89,11 +106,23 @@ def _names(lowering: Lowering, formula: Formula) -> str:
 
 
 @lru_cache(LOWERINGS_KEPT)
-def _clause_lines(lowering: Lowering) -> str:
-    return "".join("".join(map(clause_line, block.clauses)) for block in lowering.cnf.blocks)
+def _stated_clauses(lowering: Lowering, mark: str) -> _Lines:
+    blocks = [_lines(block.clauses, mark) for block in lowering.cnf.blocks]
+    return _Lines(sum(block.clauses for block in blocks), "".join(block.text for block in blocks))
 
 
-def clause_line(clause: Clause) -> str:
+def _lines(clauses: Iterable[Clause], mark: str) -> _Lines:
+    """The competitions' rules allow a variable only once in a clause."""
+    lines = []
+    for clause in clauses:
+        if (variables := len(set(map(abs, clause)))) == len(clause):
+            lines.append(mark + _clause_line(clause))
+        elif variables == len(distinct := list(dict.fromkeys(clause))):  # any other always holds
+            lines.append(mark + _clause_line(distinct))
+    return _Lines(len(lines), "".join(lines))
+
+
+def _clause_line(clause: Clause) -> str:
     return " ".join(map(str, (*clause, "0\n")))
 
 
@@ -107,26 +136,47 @@ def read(text: str) -> tuple[Problem, list[str]]:
     comments, header, literals, soft = [], None, array("i"), 0
     for number, line in numbered_lines(text):
         if line.startswith("c"):
-            comments.append(line[1:].strip())
-        elif line and header is None:
-            if not (header := _HEADER.fullmatch(line)):
-                raise InputError(f"line {number}: expected the header, p cnf, not {quoted(line)}")
-            if int(header[1]) > MOST_VARIABLES:
-                raise InputError(f"line {number}: it is past the limit of {MOST_VARIABLES:,} variables")
-        elif line and header:
-            weight, _, clause = line.partition(" ") if header[3] else (None, None, line)
+            comments.append(line[1:].strip().replace(_ESCAPED_WORD, _HEADER_WORD))
+        elif line.startswith("p") and not (header or literals or soft):
+            header = _header(line, number)
+        elif line:
+            is_hard, clause = (True, line) if header and header.top is None else _weighed(line, header)
             if not LITERALS.fullmatch(clause):
                 raise InputError(f"line {number}: expected a clause, not {quoted(line)}")
-            if weight == header[3]:
+            if is_hard:
                 literals.extend(map(int, clause.split()))
             else:
                 soft += 1
-    if header is None:
-        raise InputError("there is no DIMACS header, p cnf")
     hard = literals.count(0)
-    if (literals and literals[-1]) or hard + soft != int(header[2]):
-        raise InputError(f"the header promises {header[2]} clauses, but there are {hard + soft}")
-    return Problem(int(header[1]), Bulk(hard, lambda: _split(literals))), comments
+    if header and hard + soft != header.clauses:
+        raise InputError(f"the header promises {header.clauses} clauses, but there are {hard + soft}")
+    if literals and literals[-1]:
+        raise InputError("the last of its clauses is cut short")
+    named = sum(comment.startswith("var ") for comment in comments)
+    variables = header.variables if header else max(named, max(map(abs, literals), default=0))
+    if variables > MOST_VARIABLES:
+        raise InputError(f"it is past the limit of {MOST_VARIABLES:,} variables")
+    return Problem(variables, Bulk(hard, lambda: _split(literals))), comments
+
+
+class _Header(NamedTuple):
+    variables: int
+    clauses: int
+    top: int | None  # for WCNF
+
+
+def _header(line: str, number: int) -> _Header:
+    if not (found := _HEADER.fullmatch(line)):
+        raise InputError(f"line {number}: expected the header, p cnf or p wcnf, not {quoted(line)}")
+    return _Header(int(found[1]), int(found[2]), int(found[3]) if found[3] else None)
+
+
+def _weighed(line: str, header: _Header | None) -> tuple[bool, str]:
+    """Whether a line of WCNF is hard, and what follows its weight. The form of 2022 has no header."""
+    if not (found := _WEIGHT.match(line)):
+        return False, line
+    weight, clause = found[1], line[found.end() :]
+    return weight == "h" or bool(header and int(weight) >= (header.top or 0)), clause
 
 
 def _split(literals: Sequence[int]) -> Iterator[Clause]:

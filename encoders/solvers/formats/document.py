@@ -31,8 +31,9 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "dimacs": Format([".cnf"], ".formats.dimacs:write_cnf", keeps_objective=False),
+    "dimacs": Format([".cnf", ".dimacs"], ".formats.dimacs:write_cnf", keeps_objective=False),
     "wcnf": Format([".wcnf"], ".formats.dimacs:write_wcnf"),
+    "wcnf2022": Format([".wcnf"], ".formats.dimacs:write_wcnf2022"),
     "cpsat": Format([".pbtxt"], ".formats.proto:write", CP_KINDS, binary_suffixes=[".pb", ".bin"]),
     "minizinc": Format([".mzn"], ".formats.minizinc:write", (*CP_KINDS, Between)),
     "text": Format([".txt"], ".formats.listing:write", can_be_full=True),
@@ -47,6 +48,7 @@ class Style(NamedTuple):
     format: str | None = None
     binary: bool = False
     full: bool = False
+    strange_suffix: str = ""  # the file's, if it names no format
 
     def validated(self) -> "Style":
         require_type(self.format, "the format", "a name, such as 'dimacs'", str, type(None))
@@ -65,12 +67,15 @@ class Style(NamedTuple):
             if self.format in (None, name) and suffix in (*format.suffixes, *format.binary_suffixes):
                 return Style(name, self.binary or suffix in format.binary_suffixes, self.full)
         if suffix in _NOT_WRITTEN and not self.format:
-            choices = ", ".join(format.suffixes[0] for format in FORMATS.values())
+            choices = ", ".join(dict.fromkeys(format.suffixes[0] for format in FORMATS.values()))
             raise InputError(f"{suffix} names a format that is not written. The choices: {choices}")
-        return self
+        return self if self.format else self._replace(strange_suffix=suffix)
 
     def format_of(self, formula: Formula) -> Format:
-        return FORMATS[self.format or ("dimacs" if formula.only_clauses else "cpsat")]
+        return FORMATS[self.name_for(formula)]
+
+    def name_for(self, formula: Formula) -> str:
+        return self.format or ("dimacs" if formula.only_clauses else "cpsat")
 
 
 class Document(NamedTuple):
@@ -110,6 +115,13 @@ class Document(NamedTuple):
             yield f"this formula is a relaxation, so a model may be no answer. It lacks: {listed}"
         if question.formula.objective and not self.format.keeps_objective:
             yield "DIMACS has no objective, so that was dropped and a model need not be optimal; wcnf keeps it"
+
+    def notes(self) -> Iterator[str]:
+        """For whoever asked for the file."""
+        yield from self.caveats()
+        if suffix := self.style.strange_suffix:
+            name = self.style.name_for(self.question.formula)
+            yield f"{suffix} names no format, so the file is written as {name}; --format chooses another"
 
     def content(self) -> bytes:
         format, file = self.format, BytesIO()
