@@ -1,13 +1,18 @@
 """All that an encoding sees of the outside: it builds formulas, and asks."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..models.errors import GaveUp
+from .solvers.arguments import Trusting
 from .solvers.formula import Assignment, Formula
 from .solvers.question import Oracle, Outcome, Question
 
-Pin = Callable[[Any], Iterable[int]]  # the literals that hold for an answer
+if TYPE_CHECKING:
+    from .solvers.languages.translation import Translation
+
+Model = Formula | Any  # or a CpModel or a cpmpy.Model, whose own variables then serve as literals
+Pin = Callable[[Any], Iterable[Any]]  # the literals that hold for an answer
 
 
 class OutOfBudget(GaveUp):
@@ -30,15 +35,16 @@ class Ask:
         self.lower_bound = 0  # no answer is smaller, as proved so far
         self.takes_integers = takes_integers  # as they are; any other solver gets them lowered to clauses
         self._oracle, self._on_proved = oracle, on_proved
+        self._translation: Translation | None = None  # of the last model that was no Formula
 
     def __repr__(self) -> str:
         return f"<Ask: bound {self.bound}, lower bound {self.lower_bound}>"
 
     def __call__(
         self,
-        formula: Formula,
+        formula: Model,
         *,
-        assume: Sequence[int] = (),
+        assume: Iterable[Any] = (),
         about: str = "",
         bound: int | None = None,
         budget: int | None = None,
@@ -55,10 +61,8 @@ class Ask:
         `bound` only if None would prove that no answer has that size or less. With a `budget` of conflicts, this
         may raise OutOfBudget. `solver` suits this question, `pin` is for `explain`, and the rest are Hints.
         """
-        question = _question(
-            formula, assume, about or ("the formula" if bound is None else f"bound {bound}"), solver, pin
-        )
-        read = formula._read
+        about = about or ("the formula" if bound is None else f"bound {bound}")
+        question, read = self._question(formula, assume, about, solver, pin)
         assignment = self._decide(
             question._replace(
                 bound=None if bound is None else read.number(bound, "the bound"),
@@ -71,10 +75,10 @@ class Ask:
 
     def solutions(
         self,
-        formula: Formula,
-        over: Iterable[int] | None = None,
+        formula: Model,
+        over: Iterable[Any] | None = None,
         *,
-        assume: Sequence[int] = (),
+        assume: Iterable[Any] = (),
         about: str = "",
         solver: str | None = None,
         pin: Pin | None = None,
@@ -85,10 +89,15 @@ class Ask:
         """
         from .solvers.solutions import solutions
 
-        question, read = _question(formula, assume, about or "the formula", solver, pin), formula._read
-        variables = range(1, formula.variables + 1) if over is None else map(abs, read.addends(over))
-        found = solutions(question, list(dict.fromkeys(variables)), self._decide)
-        return (read.assignment(assignment) for assignment in found)
+        question, read = self._question(formula, assume, about or "the formula", solver, pin)
+        variables = list(dict.fromkeys(read.distinguishing(over, question.formula.variables)))
+
+        def each() -> Iterator[Assignment]:
+            for assignment in solutions(question, variables, self._decide):
+                yield read.assignment(assignment)
+                read.catch_up()
+
+        return each()
 
     def rule_out(self, size: int) -> None:
         """Records that no answer has this size or less, where that follows from several questions."""
@@ -107,6 +116,25 @@ class Ask:
         """
         return search(self)
 
+    def _question(
+        self, model: Model, assume: Iterable[Any], about: str, solver: str | None, pin: Pin | None
+    ) -> tuple[Question, Trusting]:
+        """With the reader of the other arguments, which knows the model's variables."""
+        if isinstance(model, Formula):
+            formula, read = model, model._read
+        else:
+            from .solvers.languages import translated
+
+            read = self._translation = translated(model, self._translation)
+            formula = self._translation.formula
+        if not (pin is None or callable(pin)):
+            from .solvers.checks import refusal
+
+            raise refusal(f"pin is a function from an answer to literals, not the {type(pin).__name__} given")
+        pinned = None if pin is None else lambda answer: read.literals(pin(answer))
+        assumed = read.assumptions(() if assume is None else assume)
+        return Question(formula, assumed, str(about), solver=solver, pin=pinned), read
+
     def _decide(self, question: Question) -> Assignment | None:
         reply = self._oracle(question)
         if reply.verdict is Outcome.UNKNOWN:
@@ -118,15 +146,3 @@ class Ask:
         if reply.verdict is Outcome.UNSAT and question.bound is not None:
             self.rule_out(question.bound)
         return reply.assignment
-
-
-def _question(formula: Formula, assume: Sequence[int], about: str, solver: str | None, pin: Pin | None) -> Question:
-    if not isinstance(formula, Formula) or not (pin is None or callable(pin)):
-        from .solvers.checks import refusal
-
-        if isinstance(formula, Formula):
-            raise refusal(f"pin is a function from an answer to literals, not the {type(pin).__name__} given")
-        raise refusal(f"ask takes a Formula first, not the {type(formula).__name__} given")
-    read = formula._read
-    pinned = None if pin is None else lambda answer: read.literals(pin(answer))
-    return Question(formula, read.literals(() if assume is None else assume), str(about), solver=solver, pin=pinned)

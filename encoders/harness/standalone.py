@@ -9,10 +9,11 @@ from ...models.errors import InputError, require_type
 from ...models.io import files
 from ...models.io.reading import Notify, ignore
 from .. import solvers
-from ..ask import Ask
+from ..ask import Ask, Model
 from ..solvers.backend import Setup
 from ..solvers.formats.document import Document, Style
 from ..solvers.formula import Formula
+from ..solvers.languages import translated
 from ..solvers.question import Question
 from .encoding import Loaded
 from .running.job import LARGEST_SEED, MOST_WORKERS, in_range
@@ -41,7 +42,7 @@ def connect(
 
 
 def save(
-    formula: Formula,
+    formula: Model,
     path: str | os.PathLike[str],
     *,
     format: str | None = None,
@@ -51,13 +52,16 @@ def save(
     notify: Notify = ignore,
 ) -> None:
     """Writes a formula, whole or not at all. Unless a format is named, the suffix tells which."""
-    require_type(formula, "the formula", "a Formula", Formula)
+    if isinstance(formula, Formula):
+        question = Question(formula.snapshot(), about="the formula")
+    else:
+        translation = translated(formula)
+        question = Question(translation.formula, translation.assumptions(()), "the formula")
     require_type(path, "the path", "a file's name", str, os.PathLike)
     name, chosen = os.fspath(path), _settings(settings)
     style = Style(format, binary, full).for_suffix(files.suffix(name)).validated()
     files.require_writable(name)
-    question = _as_set(Question(formula.snapshot(), about="the formula"), chosen)
-    document = Document(question, style, chosen.methods, "a formula from puzzlesat")
+    document = Document(_as_set(question, chosen), style, chosen.methods, "a formula from puzzlesat")
     for note in document.notes():
         notify(note)
     files.write(name, document.content())

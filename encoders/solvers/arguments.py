@@ -76,6 +76,16 @@ class Trusting:
     def arcs(self, arcs: Mapping[Any, int]) -> Mapping[Any, int]:
         return arcs
 
+    def assumptions(self, assume: Iterable[int]) -> Sequence[int]:
+        return self.literals(assume)
+
+    def distinguishing(self, over: Iterable[int] | None, variables: int) -> Iterable[int]:
+        """The variables on which solutions are to differ, in a formula of so many."""
+        return range(1, variables + 1) if over is None else map(abs, self.addends(over))
+
+    def catch_up(self) -> None:
+        """For a formula that is the translation of a model: states what the model has gained."""
+
     def hints(self, branch_on: Sequence[int], cubes: Sequence[Sequence[int]], tripwires: Mapping[int, int]) -> Hints:
         return Hints(branch_on, cubes, tripwires)
 

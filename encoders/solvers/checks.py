@@ -59,9 +59,9 @@ class Checking(Trusting):
         if isinstance(values, range) and is_interval:
             listed = [*values[:1], *values[-1:]]
         else:
-            listed = list(islice(_items(values, "values"), MOST_VALUES + 1))
+            listed = list(islice(items(values, "values"), MOST_VALUES + 1))
         if not listed:
-            raise refusal(f"an integer needs at least one value, and {_shown(values)} has none")
+            raise refusal(f"an integer needs at least one value, and {shown(values)} has none")
         if len(listed) > MOST_VALUES:
             raise refusal(f"an integer's list of values is past the limit of {MOST_VALUES:,}; a range may be longer")
         numbers = [self.number(value, "an integer's value") for value in listed]
@@ -69,9 +69,9 @@ class Checking(Trusting):
 
     def keys(self, name: str, keys: Iterable[Key]) -> list[Key]:
         if isinstance(name, Iterable) and not isinstance(name, str | tuple):
-            raise refusal(f"a family of variables needs a name first, not {_shown(name)}")
+            raise refusal(f"a family of variables needs a name first, not {shown(name)}")
         if not isinstance(keys, Iterable):
-            raise refusal(f"the keys of {name} must be a collection, such as range(9), not {_shown(keys)}")
+            raise refusal(f"the keys of {name} must be a collection, such as range(9), not {shown(keys)}")
         room = MOST_VARIABLES - self._formula.variables
         too_many = keys[room:] if isinstance(keys, range) else isinstance(keys, Sized) and len(keys) > room
         if too_many or len(listed := list(islice(keys, room + 1))) > room:
@@ -80,9 +80,9 @@ class Checking(Trusting):
 
     def rule(self, id: str | None, kind: str) -> None:
         if id is not None and not (isinstance(id, str) and id.split() == [id] and set(id).isdisjoint("+,")):
-            raise refusal(f"a rule's id is one word with no + or comma in it, not {_shown(id)}")
+            raise refusal(f"a rule's id is one word with no + or comma in it, not {shown(id)}")
         if kind not in list(RuleKind):
-            raise refusal(f"a rule's kind is one of {', '.join(RuleKind)}, not {_shown(kind)}")
+            raise refusal(f"a rule's kind is one of {', '.join(RuleKind)}, not {shown(kind)}")
 
     def number(self, number: int, meaning: str) -> int:
         if isinstance(number, Tagged):
@@ -101,13 +101,13 @@ class Checking(Trusting):
         return number
 
     def literals(self, literals: Iterable[int]) -> Sequence[int]:
-        return tuple(map(self.literal, _items(literals, "literals")))
+        return tuple(map(self.literal, items(literals, "literals")))
 
     def addends(self, addends: Iterable[int]) -> Sequence[int]:
-        return tuple(map(self._addend, _items(addends, "literals")))
+        return tuple(map(self._addend, items(addends, "literals")))
 
     def variables(self, variables: Iterable[int], method: str, ordered: bool = True) -> Sequence[int]:
-        listed = list(_items(variables, "variables", ordered))
+        listed = list(items(variables, "variables", ordered))
         numbers = tuple(map(self._reference, listed))
         if negated := [number for number in numbers if number < 0]:
             raise refusal(f"{method} takes variables, not the negation of {self._named(negated[0])}")
@@ -116,31 +116,31 @@ class Checking(Trusting):
         return numbers
 
     def row(self, numbers: Iterable[int], length: int, meaning: str) -> tuple[int, ...]:
-        listed = list(islice(_items(numbers, meaning, ordered=True), length + 1))
+        listed = list(islice(items(numbers, meaning, ordered=True), length + 1))
         if len(listed) != length:
-            raise refusal(f"the {meaning} must be one for each of the {length:,} variables, not {_shown(numbers)}")
+            raise refusal(f"the {meaning} must be one for each of the {length:,} variables, not {shown(numbers)}")
         return tuple(self.number(number, f"each of the {meaning}") for number in listed)
 
     def rows(self, rows: Iterable[Iterable[int]], length: int) -> Iterable[tuple[int, ...]]:
-        listed = rows if isinstance(rows, Mapping | KeysView | ItemsView) else _items(rows, "rows")
+        listed = rows if isinstance(rows, Mapping | KeysView | ItemsView) else items(rows, "rows")
         return [self.row(row, length, "values in a row") for row in listed]
 
     def clauses(self, clauses: Iterable[Clause]) -> Iterable[Clause]:
-        return [self.literals(clause) for clause in _items(clauses, "clauses")]
+        return [self.literals(clause) for clause in items(clauses, "clauses")]
 
     def terms(self, terms: Terms) -> Terms:
-        pairs = (_pair(term, "a term is a pair (coefficient, variable)") for term in _items(terms, "terms"))
+        pairs = (_pair(term, "a term is a pair (coefficient, variable)") for term in items(terms, "terms"))
         return [(self.number(factor, "a term's coefficient"), self._addend(addend)) for factor, addend in pairs]
 
     def arcs(self, arcs: Mapping[Any, int]) -> Mapping[Any, int]:
         if not isinstance(arcs, Mapping):
-            raise refusal(f"a circuit takes a dictionary {{(tail, head): literal}}, not {_shown(arcs)}")
+            raise refusal(f"a circuit takes a dictionary {{(tail, head): literal}}, not {shown(arcs)}")
         return {_pair(arc, "an arc is a pair (tail, head)"): self.literal(used) for arc, used in arcs.items()}
 
     def hints(self, branch_on: Sequence[int], cubes: Sequence[Sequence[int]], tripwires: Mapping[int, int]) -> Hints:
         if not isinstance(tripwires, Mapping):
-            raise refusal(f"tripwires is a dictionary {{variable: literal}}, not {_shown(tripwires)}")
-        return Hints(_or_none(branch_on), [*_items(_or_none(cubes), "cubes")], tripwires).renumbered(self.literals)
+            raise refusal(f"tripwires is a dictionary {{variable: literal}}, not {shown(tripwires)}")
+        return Hints(_or_none(branch_on), [*items(_or_none(cubes), "cubes")], tripwires).renumbered(self.literals)
 
     def assignment(self, assignment: Assignment) -> Assignment:
         return _CheckedAssignment(assignment, self._known)
@@ -203,7 +203,7 @@ class _CheckedAssignment(Assignment):
 
     def chosen(self, family: Mapping[Key, int]) -> list[Key]:
         if not isinstance(family, Mapping):
-            raise refusal(f"chosen takes a dictionary of variables, not {_shown(family)}")
+            raise refusal(f"chosen takes a dictionary of variables, not {shown(family)}")
         return super().chosen(family)
 
 
@@ -212,7 +212,7 @@ def whole(number: Any, meaning: str) -> int:
     try:
         value = int(number) if isinstance(number, float) and number.is_integer() else index(number)
     except TypeError:
-        raise refusal(f"{meaning} must be a whole number, not {_shown(number)}") from None
+        raise refusal(f"{meaning} must be a whole number, not {shown(number)}") from None
     if abs(value) > LARGEST_NUMBER:
         raise refusal(f"{meaning} is past the limit of 2**60")
     return int(value)
@@ -236,20 +236,20 @@ def _literal_number(literal: Any) -> int:
     if type(literal).__name__ in ("bool", "bool_"):
         raise refusal(f"{literal} is no literal; leave out a clause that is true, or a literal that is false")
     if isinstance(literal, Iterable):
-        raise refusal(f"{_shown(literal)} is no literal; unpack a collection of literals with *")
+        raise refusal(f"{shown(literal)} is no literal; unpack a collection of literals with *")
     if isinstance(literal, float) or not hasattr(literal, "__index__"):
-        raise refusal(f"{_shown(literal)} is no literal")
+        raise refusal(f"{shown(literal)} is no literal")
     if not literal:
         raise refusal("0 is no literal: variables count from 1, and a clause needs no 0 at its end")
     return int(index(literal))
 
 
-def _items(collection: Any, wanted: str, ordered: bool = False) -> Iterable[Any]:
+def items(collection: Any, wanted: str, ordered: bool = False) -> Iterable[Any]:
     """Refuses what would yield numbers that only look like the things wanted."""
     if isinstance(collection, tuple | list):
         return collection
     if isinstance(collection, str | bytes | bytearray) or not isinstance(collection, Iterable):
-        raise refusal(f"a collection of {wanted} is wanted, not {_shown(collection)}")
+        raise refusal(f"a collection of {wanted} is wanted, not {shown(collection)}")
     if isinstance(collection, ItemsView) and wanted != "terms":
         raise refusal(f"{wanted} are wanted, but these are a dictionary's items; give its .values()")
     if isinstance(collection, Mapping | KeysView):
@@ -271,7 +271,7 @@ def _made_by_a_formula(item: object) -> bool:
 def _pair(pair: Any, wanted: str) -> tuple[Any, Any]:
     fits = isinstance(pair, Iterable) and not isinstance(pair, Mapping | Set)
     if not fits or len(parts := tuple(pair)) != 2:
-        raise refusal(f"{wanted}, not {_shown(pair)}")
+        raise refusal(f"{wanted}, not {shown(pair)}")
     return parts[0], parts[1]
 
 
@@ -279,7 +279,7 @@ def _name(literal: Tagged) -> str:
     return name_among(literal.families, abs(literal))
 
 
-def _shown(value: object) -> str:
+def shown(value: object) -> str:
     from reprlib import repr
 
     return repr(value)

@@ -70,7 +70,7 @@ class Formula(Variables):
         self.sense = 1  # or -1, if the objective is the negation of a sum to maximise
         self.clauses: list[Clause] = []  # the plain ones, which are most; `statements` places them among the rest
         self._log: list[Statement] = []
-        self._rule = UNNAMED_RULE
+        self._rule, self._ids = UNNAMED_RULE, {UNNAMED_RULE.id, DEFINITIONS.id}
         self._defined: dict[object, int] = {}  # the literals of has_value and is_between, by their meaning
         self._read = _reader(self)
 
@@ -135,6 +135,7 @@ class Formula(Variables):
         self._read.rule(id, kind)
         if (sentence := str(name)) not in self.rules:
             self.rules[sentence] = Rule(sentence, id or self._unused_id(id_from(sentence)), RuleKind(kind))
+            self._ids.add(self.rules[sentence].id)
         outer = self._enter(self.rules[sentence])
         try:
             yield
@@ -299,7 +300,8 @@ class Formula(Variables):
             defined = {meaning: literal for meaning, literal in self._defined.items() if literal <= mark.variables}
             lists = {"clauses": mark.clauses, "families": mark.families, "_log": mark.statements}
             prefixes = {name: state[name][:length] for name, length in lists.items()}
-            twin.__setstate__(state | prefixes | {"rules": dict(self.rules), "domains": domains, "_defined": defined})
+            copies = {"rules": dict(self.rules), "_ids": set(self._ids), "domains": domains, "_defined": defined}
+            twin.__setstate__(state | prefixes | copies)
             return twin
 
         return copy
@@ -358,8 +360,7 @@ class Formula(Variables):
         return outer
 
     def _unused_id(self, wanted: str) -> str:
-        taken = any(rule.id == wanted for rule in self.rules.values())
-        return f"{wanted}-{len(self.rules)}" if taken else wanted
+        return f"{wanted}-{len(self.rules)}" if wanted in self._ids else wanted
 
     def _number_in_release_1(self) -> Iterator[int]:
         """Each variable's number in release 1.0.0, which numbered the variables of its sequential counters too.

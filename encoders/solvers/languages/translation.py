@@ -1,0 +1,175 @@
+"""A model in another language beside its formula, so that its own variables serve wherever a formula's do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ..arguments import checking, reading
+from ..backend import ignore
+from ..checks import Checking, items, refusal, shown
+from ..formula import Formula
+from ..variables import Assignment, Key
+from .expressions import listed
+from .restating import Restatement
+
+
+class Sum(NamedTuple):
+    terms: Sequence[tuple[int, int]]  # coefficient, index in the proto
+    constant: int = 0
+
+
+class Condition(NamedTuple):
+    """low <= the sum <= high, or the opposite."""
+
+    sum: Sum
+    low: int | None
+    high: int | None
+    is_negated: bool = False
+
+
+class Translation(Checking, ABC):
+    """`cp_model` is the model as a CpModel."""
+
+    def __init__(self, model: Any, cp_model: Any) -> None:
+        with reading(False, ignore):
+            self.formula = Formula()
+        super().__init__(self.formula, checking.get()[1])
+        self.model, self.proto, self._validate = model, cp_model.proto, cp_model.validate
+        self._restatement = Restatement(self.formula)
+        self._variables_read: list[str] = []
+        self._constraints_read: list[str] = []
+        self._bounds_objective = False
+
+    @abstractmethod
+    def sum(self, expression: Any) -> Sum:
+        """Of a variable, of a negation, or of whatever else the language can add up."""
+
+    @abstractmethod
+    def comparison(self, expression: Any) -> Condition | None:
+        """If it is one, such as x == 3."""
+
+    @abstractmethod
+    def own_indices(self) -> Iterable[int]:
+        """Of the variables that the model's author made."""
+
+    # Keeping up with the model
+
+    def can_catch_up(self) -> bool:
+        """Whether all that was read is still so."""
+        parts = (self._variables_read, self.proto.variables), (self._constraints_read, self.proto.constraints)
+        return not self._bounds_objective and all(read == [*map(str, listed(now)[: len(read)])] for read, now in parts)
+
+    def catch_up(self) -> None:
+        variables = listed(self.proto.variables, len(self._variables_read))
+        constraints = listed(self.proto.constraints, len(self._constraints_read))
+        if (variables or constraints) and (complaint := self._validate()):
+            raise refusal(f"OR-Tools finds this model invalid: {' '.join(complaint.split())[:200]}")
+        for variable in variables:
+            self._restatement.declare(variable.name, listed(variable.domain))
+        self._variables_read += map(str, variables)
+        self._restatement.restate(constraints)
+        self._constraints_read += map(str, constraints)
+
+    def take_objective(self) -> None:
+        formula, proto = self.formula, self.proto
+        formula.objective, formula.offset, formula.sense = {}, 0, 1
+        if proto.has_floating_point_objective():
+            objective = proto.floating_point_objective
+            sense = sign = -1 if objective.maximize else 1
+        elif proto.has_objective():
+            objective = proto.objective
+            sense, sign = -1 if objective.scaling_factor < 0 else 1, 1  # it is stored as a sum to minimise
+        else:
+            return
+        if any(number % 1 != 0 for number in [*objective.coeffs, objective.offset]):
+            raise refusal("this model has a floating_point_objective with fractions; scale it to whole numbers")
+        terms = [(sign * int(factor), variable) for factor, variable in self._restatement.terms(objective)]
+        formula.minimise(terms)
+        formula.offset, formula.sense = sign * int(objective.offset), sense
+        if ends := list(getattr(objective, "domain", ())):
+            self._bounds_objective = True
+            with formula.rule("the objective's domain"):
+                self._restatement.require(self._restatement.within(terms, ends, ()))
+
+    # Reading arguments
+
+    def meaning(self, literal: Any) -> Condition:
+        if comparison := self.comparison(literal):
+            return comparison
+        total = self.sum(literal)
+        if not self._is_boolean(total):
+            raise refusal(f"{shown(literal)} is no literal; give a Boolean, its ~, or a comparison such as x == 3")
+        return Condition(total, 1, 1)
+
+    def literals(self, literals: Iterable[Any]) -> Sequence[int]:
+        conditions = [*map(self.meaning, _flattened(literals, "literals"))]
+        self.catch_up()  # they may be new
+        return tuple(map(self._literal_for, conditions))
+
+    def assumptions(self, assume: Iterable[Any]) -> Sequence[int]:
+        return (*self.literals(assume), *self._restatement.literals(self.proto.assumptions))
+
+    def distinguishing(self, over: Iterable[Any] | None, variables: int) -> Iterable[int]:
+        indices = self.own_indices() if over is None else [*map(self._index, _flattened(over, "variables"))]
+        self.catch_up()
+        return [self._restatement.variables[index] for index in indices]
+
+    def assignment(self, assignment: Assignment) -> Assignment:
+        return _ModelsAssignment(assignment, self, self._restatement.variables)
+
+    def _index(self, variable: Any) -> int:
+        terms = self.sum(variable).terms
+        if len(terms) != 1:
+            raise refusal(f"over takes variables, not {shown(variable)}")
+        return terms[0][1]
+
+    def _is_boolean(self, total: Sum) -> bool:
+        match total:
+            case Sum([(1, index)], 0) | Sum([(-1, index)], 1):
+                return {*listed(self.proto.variables[index].domain)} <= {0, 1}
+        return False
+
+    def _literal_for(self, condition: Condition) -> int:
+        total, low, high, is_negated = condition
+        low, high = (None if limit is None else limit - total.constant for limit in (low, high))
+        match [(factor, self._restatement.variables[index]) for factor, index in total.terms]:
+            case [(1 | -1 as sign, variable)] if low is not None and low == high:
+                literal = self.formula.has_value(variable, sign * low)
+            case terms:
+                literal = self.formula.is_between(terms, low, high)
+        return -literal if is_negated else literal
+
+
+class _ModelsAssignment(Assignment):
+    """Its values are in the order of the proto's variables."""
+
+    def __init__(self, assignment: Assignment, translation: Translation, variables: Sequence[int]) -> None:
+        super().__init__([*map(assignment.value, variables)])
+        self._translation, self.optimal = translation, assignment.optimal
+
+    def value(self, variable: Any) -> int:
+        return self._total(self._translation.sum(variable))
+
+    def holds(self, literal: Any) -> bool:
+        total, low, high, is_negated = self._translation.meaning(literal)
+        value = self._total(total)
+        return ((low is None or low <= value) and (high is None or value <= high)) != is_negated
+
+    def chosen(self, family: Mapping[Key, Any]) -> list[Key]:
+        if not isinstance(family, Mapping):
+            raise refusal(f"chosen takes a dictionary of variables, not {shown(family)}")
+        return super().chosen(family)
+
+    def _total(self, total: Sum) -> int:
+        return total.constant + sum(factor * self._value_at(index) for factor, index in total.terms)
+
+    def _value_at(self, index: int) -> int:
+        """A variable that the question lacked may have any value."""
+        if index < len(self.values):
+            return self.values[index]
+        return int(self._translation.proto.variables[index].domain[0])
+
+
+def _flattened(collection: Any, wanted: str) -> Iterable[Any]:
+    """CPMpy keeps variables in arrays of any shape."""
+    return collection.flat if hasattr(collection, "flat") else items(collection, wanted)
