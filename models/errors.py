@@ -91,6 +91,13 @@ def unknown_name(kind: str, name: str, known: Iterable[str], listed: str = "") -
     return InputError(f"there is no {kind} {quoted(name)}.{guess} The choices: {listed or ', '.join(choices)}")
 
 
+def missing_extra(feature: str, extra: str) -> InputError:
+    return InputError(
+        f"{feature} needs the extra '{extra}'. In a clone of puzzlesat, run: pip install \".[{extra}]\""
+        f' (or, where puzzlesat is installed already: pip install "puzzlesat[{extra}]")'
+    )
+
+
 def quoted(text: str) -> str:
     """Someone's text, made short and printable enough for a one-line message."""
     return repr(text if len(text) <= 24 else text[:20] + "...")

@@ -29,6 +29,7 @@ from puzzlesat.models.io.reading import read_instance
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 COMMAND = [sys.executable, "-P", "-m", "puzzlesat"]
+CPMPY = ["cpmpy:z3", "cpmpy:highs", "cpmpy:exact", "cpmpy:pumpkin"]
 SMALL = {"tris": "tris.in", "pyramid": "pyramid.in", "xiangqi": "xiangqi-sample.in"}
 
 

@@ -259,7 +259,7 @@ def test_a_file_is_packed_as_its_suffix_says(suffix, library):
     assert check("pyramid", PYRAMID, cli("decode", packed, "result").stdout)
 
 
-@pytest.mark.parametrize("name", ["f.opb", "f.LP", "f.mps.gz", "f.smt2", "f.fzn"])
+@pytest.mark.parametrize("name", ["f.smt2", "f.FZN", "f.fzn.gz"])
 def test_a_suffix_of_another_format_is_refused(name):
     assert cli("export", "pyramid", "-o", name, given=PYRAMID).returncode == 2 and not os.listdir()
 

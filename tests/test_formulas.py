@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 from puzzlesat import Ask, Formula, IntegerFormula, OutOfBudget
 from puzzlesat.encoders import solvers
+from support import CPMPY
 
 NAMES = [name for name, solver in solvers.SOLVERS.items() if not solver.argument]
-SOLVERS = pytest.mark.parametrize("solver", NAMES)
+SOLVERS = pytest.mark.parametrize("solver", [*NAMES, *CPMPY])
 literals = st.integers(1, 6).flatmap(lambda variable: st.sampled_from([variable, -variable]))
 
 

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from ...models.errors import SolverFailed, unknown_name
+from ...models.errors import SolverFailed, missing_extra, unknown_name
 from .backend import Backend, Setup, Solver, imported
+from .constraints import Linear
 from .global_constraints import CP_KINDS
 
 DEFAULT_SOLVER = "cpsat"
@@ -38,6 +39,13 @@ SOLVERS = {
         argument="COMMAND",
         runs_programs=True,
     ),
+    "cpmpy:": Solver(
+        "any solver that CPMpy knows, such as z3, highs, exact, pumpkin or choco",
+        ".cpmpy:Cpmpy",
+        takes=[Linear],  # and the global constraints that the solver has
+        argument="NAME",
+        extra="cpmpy",
+    ),
 }
 
 
@@ -55,6 +63,8 @@ def backend_of(name: str, solver: Solver) -> type[Backend]:
     try:
         backend: type[Backend] = imported(solver.backend)
     except ImportError as error:
+        if solver.extra:
+            raise missing_extra(f"the solver {name}", solver.extra) from None
         raise SolverFailed(f"the solver {name} could not be imported: {error}") from None
     return backend
 

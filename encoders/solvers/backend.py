@@ -35,6 +35,7 @@ class Solver(NamedTuple):
     has_parameters: bool = False  # the settings NAME.PARAMETER
     argument: str = ""  # what follows the colon in its name
     runs_programs: bool = False
+    extra: str = ""  # of puzzlesat, which installs it
 
 
 class Setup(NamedTuple):
@@ -76,4 +77,7 @@ class Backend(ABC):
             if question.formula.objective and question.solver not in (None, self.name):
                 return Reply(Outcome.UNKNOWN)  # a bound that was meant for another solver would take the whole run
             question = question._replace(budget=None)
-        return self.solve(question.in_kinds(self.declared.takes) if self.declared.takes else question)
+        return self.solve(self.restated(question))
+
+    def restated(self, question: Question) -> Question:
+        return question.in_kinds(self.declared.takes) if self.declared.takes else question

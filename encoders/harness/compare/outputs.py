@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from ....models.errors import InputError
+from ....models.errors import InputError, missing_extra
 from ....models.io import files
 from .arguments import path_of
 from .journal import claimed
@@ -67,7 +67,4 @@ def require_extra(extra: str, module: str, option: str) -> None:
     try:
         import_module(module)
     except ImportError:
-        raise InputError(
-            f"{option} needs the extra '{extra}'. In a clone of puzzlesat, run: pip install \".[{extra}]\""
-            f' (or, where puzzlesat is installed already: pip install "puzzlesat[{extra}]")'
-        ) from None
+        raise missing_extra(option, extra) from None

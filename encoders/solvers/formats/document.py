@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ....models.errors import InputError, printable, require_type, unknown_name
 from ..backend import imported
-from ..constraints import Between, Kinds
+from ..constraints import Between, Kinds, Linear
 from ..formula import Formula, Mark
 from ..global_constraints import CP_KINDS
 from ..lowering import Lowering
@@ -36,10 +36,13 @@ FORMATS = {
     "wcnf2022": Format([".wcnf"], ".formats.dimacs:write_wcnf2022"),
     "cpsat": Format([".pbtxt"], ".formats.proto:write", CP_KINDS, binary_suffixes=[".pb", ".bin"]),
     "minizinc": Format([".mzn"], ".formats.minizinc:write", (*CP_KINDS, Between)),
+    "opb": Format([".opb"], ".formats.linear:write_opb", (Linear,)),
+    "lp": Format([".lp"], ".formats.linear:write_lp", (Linear,)),
+    "mps": Format([".mps"], ".formats.linear:write_mps", (Linear,)),
     "text": Format([".txt"], ".formats.listing:write", can_be_full=True),
     "html": Format([".html", ".htm"], ".formats.page:write", shows_values=True),
 }
-_NOT_WRITTEN = (".opb", ".lp", ".mps", ".smt2", ".fzn")
+_NOT_WRITTEN = (".smt2", ".fzn")
 
 
 class Style(NamedTuple):
