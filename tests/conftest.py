@@ -1,5 +1,6 @@
 import atexit
 import os
+import signal
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,6 +28,14 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 def links():
     if sys.platform == "win32":
         pytest.skip("Windows lets only some users make symbolic links")
+
+
+@pytest.fixture
+def deaf_to_ctrl_c():
+    """As a run's own process is. CPMpy's solvers are then called directly, and keep what they have learnt."""
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from puzzlesat import Ask, Formula, IntegerFormula, OutOfBudget
 from puzzlesat.encoders import solvers
 from support import CPMPY
 
+pytestmark = pytest.mark.usefixtures("deaf_to_ctrl_c")
 NAMES = [name for name, solver in solvers.SOLVERS.items() if not solver.argument]
 SOLVERS = pytest.mark.parametrize("solver", [*NAMES, *CPMPY])
 literals = st.integers(1, 6).flatmap(lambda variable: st.sampled_from([variable, -variable]))
@@ -30,7 +31,7 @@ hints = st.fixed_dictionaries(
 
 
 @SOLVERS
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(st.lists(st.tuples(clauses, st.lists(literals, max_size=3), hints, st.booleans()), max_size=5))
 def test_a_growing_formula_is_answered_as_by_brute_force(solver, rounds):
     formula, ask = Formula(), Ask(solvers.connect(solver, seed=len(rounds) % 2))

@@ -16,15 +16,8 @@ from puzzlesat import Formula, InputError, OutOfBudget, check, connect, export, 
 from random_formulas import literals, samples, spans, terms, total, truth, within
 from support import CPMPY, cli, program, shadowing
 
+pytestmark = pytest.mark.usefixtures("deaf_to_ctrl_c")
 SOLVERS = pytest.mark.parametrize("solver", CPMPY)
-
-
-@pytest.fixture(autouse=True)
-def as_in_a_runs_own_process():
-    """Nobody waits there for Ctrl-C, so a solver is called directly and keeps what it has learnt."""
-    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    yield
-    signal.signal(signal.SIGINT, before)
 
 
 def least(objective, models):

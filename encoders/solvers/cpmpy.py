@@ -24,7 +24,7 @@ from ...models.errors import InputError, PuzzlesatError, SolverFailed, describe_
 from ..processes import Process, can_fork
 from .backend import Setup, Solver
 from .clausal import ClauseSolver
-from .constraints import Constraint, Kinds, Linear, Relation, in_kinds, unhandled
+from .constraints import Constraint, Kinds, Linear, Relation, in_kinds, negated, unhandled
 from .formula import Formula, Mark, constraints_in
 from .global_constraints import AllDifferent, Element, Extremum, Product, Table
 from .lowering.cnf import Query
@@ -50,8 +50,10 @@ class Traits(NamedTuple):
     largest: int = 9_999
     parameters: Mapping[str, object] = {}
     budget: str = ""  # the parameter that limits its conflicts, or else the nodes of its search
+    optimiser: str = ""  # its name in CPMpy under an objective, if that differs
     takes_only_clauses: bool = False
     before_search: Callable[[Any], None] = lambda solver: None
+    is_refuted: Callable[[Any], bool] = lambda solver: False  # and so fails if it is given any more
 
 
 def _forget_threads(solver: Any) -> None:
@@ -66,10 +68,10 @@ TRAITS = {
         "highspy", 10**6, {"mip_rel_gap": 0.0, "threads": 1}, "mip_max_nodes", before_search=_forget_threads
     ),
     "ortools": Traits("ortools", 10**8, {"num_workers": 1}),
-    "pumpkin": Traits("pumpkin-solver", 10**9),
+    "pumpkin": Traits("pumpkin-solver", 10**9, is_refuted=lambda solver: solver.native_model.is_inconsistent()),
     "pysat": Traits("python-sat", takes_only_clauses=True),
     "scip": Traits("pyscipopt", 10**5, budget="limits/totalnodes"),
-    "z3": Traits("z3-solver", 2**60, {"max_conflicts": 2**32 - 1}, "max_conflicts"),
+    "z3": Traits("z3-solver", 2**60, {"max_conflicts": 2**32 - 1}, "max_conflicts", optimiser="z3:opt"),
 }
 
 
@@ -264,12 +266,15 @@ class Cpmpy(ClauseSolver):
                 return None
             assumed = [translation.truth(literal) for literal in question.assume]
             are_literals = formula.domains.keys().isdisjoint(map(abs, question.assume))
-            if self.declared.is_incremental and are_literals and not formula.objective:
+            agree = {*question.assume}.isdisjoint(negated(question.assume))  # Exact keeps only the last of x and -x
+            if self.declared.is_incremental and are_literals and agree and not formula.objective:
                 return self._caught_up(formula, translation)._replace(assumptions=assumed)
             if assumed and not self.declared.is_incremental:
                 self.setup.notify(f"{self.name} takes no assumptions, so it starts afresh for each question")
-            model = cp.Model(self._in_seeded_order([*translation.constraints, *assumed]), minimize=objective)
-            return _Loaded(translation, cp.SolverLookup.get(self._solver_name, model), len(translation.constraints))
+            optimiser = self._traits.optimiser if formula.objective else ""
+            solver = cp.SolverLookup.get(optimiser or self._solver_name)
+            self._give(solver, [*translation.constraints, *assumed], objective)
+            return _Loaded(translation, solver, len(translation.constraints))
 
     def _translated(self, question: Question) -> Translation:
         formula = question.formula
@@ -283,13 +288,20 @@ class Cpmpy(ClauseSolver):
     def _caught_up(self, formula: Formula, translation: Translation) -> _Loaded:
         """The formula's own solver, which keeps what it has learnt."""
         kept = self._kept.pop(formula, None) or _Loaded(translation, cp.SolverLookup.get(self._solver_name), 0)
-        kept.solver.add(self._in_seeded_order(translation.constraints[kept.given :]))
+        self._give(kept.solver, translation.constraints[kept.given :])
         self._kept[formula] = kept = kept._replace(given=len(translation.constraints))
         return kept
 
-    def _in_seeded_order(self, constraints: list[Any]) -> list[Any]:
-        """Not every solver takes a seed, but each searches differently given the constraints in another order."""
-        return Random(self.setup.seed).sample(constraints, len(constraints)) if self.setup.seed else constraints
+    def _give(self, solver: Any, constraints: list[Any], objective: Any = None) -> None:
+        if self.setup.seed:  # not every solver takes one, but each searches differently given another order
+            Random(self.setup.seed).shuffle(constraints)
+        try:
+            solver.add(constraints)
+            if objective is not None:
+                solver.minimize(objective)
+        except Exception:
+            if not self._traits.is_refuted(solver):
+                raise
 
     def _search(self, loaded: _Loaded, question: Question) -> Reply:
         translation, solver, _, assumptions = loaded
