@@ -69,6 +69,24 @@ def test_a_failure_costs_only_its_own_rows():
     assert results["settings"]["seeds"] == [0, 1] and "ortools" in results["environment"]["versions"]
 
 
+@pytest.mark.parametrize("options", [[], ["--set=free_moves=2"]])
+def test_a_bad_file_in_a_folder_of_encodings_costs_only_its_own_rows(options):
+    Path("class").mkdir()
+    sources = {"a": "from .horn import *", "b": "def solve(:", "c": "\0", "d": "1 / 0", "e": "", "_helper": ""}
+    for name, source in sources.items():
+        write(f"class/{name}.py", source)
+    done = cli("compare", "pyramid", cases(1), "--encoding=class", *options, "-o", "r.json")
+    assert done.returncode == 0 and [row["status"] for row in rows()] == ["solved", *["bad_input"] * 4]
+    assert "b.py, line 1" in rows()[1]["message"] and "ZeroDivisionError" in done.stderr
+
+
+def test_encodings_among_the_instances_are_refused():
+    first, second = (write(name, "from .horn import *") for name in ("a.py", "b.py"))
+    done = cli("compare", "pyramid", cases(1), "--encoding", first, second)
+    assert done.returncode == 2 and "b.py" in done.stderr and "--encoding takes one file" in done.stderr
+    assert cli("compare", "pyramid", "cases", "--encoding=a.py", "--encoding=misspelt.py").returncode == 2
+
+
 def test_a_killed_run_keeps_its_figures():
     cli("compare", "pyramid", EXAMPLES / "pyramid-depth9.in", "--encoding=onehot", "--time-limit=2", "-o", "r.json")
     (row,) = rows()

@@ -77,7 +77,7 @@ PUZZLE = argument("puzzle", f"{', '.join(PUZZLES)}, or your own FILE.py", metava
 INPUT = argument("input", "the instance (default: standard input)", metavar="FILE", nargs="?", default=STANDARD_STREAM)
 OUTPUT = argument("-o --output", "write here, whole or not at all", metavar="FILE", default=STANDARD_STREAM)
 ENCODING = argument("--encoding", "one from `puzzlesat list`, or your own file", metavar="NAME|FILE.py")
-SOLVER = argument("--solver", "one from `puzzlesat list`, or a DIMACS program", metavar="NAME|cmd:COMMAND")
+SOLVER = argument("--solver", "one from `puzzlesat list`, cpmpy:NAME, or cmd:COMMAND", metavar="NAME")
 TIME_LIMIT = argument("--time-limit", "for building and solving together", type=float, metavar="SECONDS")
 SEED = number("--seed", "the same seed gives the same result (default: 0)", default=0)
 BOUND = number("--bound", "the largest answer wanted: moves or, for Tris, area")
@@ -192,7 +192,9 @@ COMMANDS = {
         lambda: [
             PUZZLE,
             argument("files", "instances, or folders of them", metavar="FILE", nargs="+"),
-            ENCODING.but(help="repeatable (default: all built in)", action="append", dest="encodings", default=[]),
+            ENCODING.but(
+                help="or a folder; repeatable (default: all built in)", action="append", dest="encodings", default=[]
+            ),
             SOLVER.but(help="repeatable (default: each encoding's own)", action="append", dest="solvers", default=[]),
             SET.but(help="run with each of these values; repeatable", metavar="NAME=A,B"),
             TIME_LIMIT.but(help="for each run (default: 10)", default=10.0),

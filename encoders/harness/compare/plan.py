@@ -45,6 +45,9 @@ def _named(puzzle: models.PuzzleSource, given: Any, notify: Notify) -> Iterator[
         require_type(one, "an instance", "its text, or the Path of a file or a folder", str, bytes, os.PathLike)
         if isinstance(one, os.PathLike):
             place = os.path.normpath(path_of(one, "an instance's file"))
+            if place.endswith(".py"):
+                advice = "--encoding takes one file, so repeat it for each, or give it their folder"
+                raise InputError(f"{place} stands among the instances, but looks like an encoding; {advice}")
             paths = [case.path for case in cases_in(puzzle, place, notify)] if os.path.isdir(place) else [place]
             yield from ((label or path, files.Source(path)) for path in paths)
         else:
@@ -72,8 +75,9 @@ class Trial(NamedTuple):
     number: int
     instance: str
     encoding: str
-    fault: str
+    fault: str  # why the instance cannot be read
     job: Job
+    encoding_fault: str = ""  # why the encoding cannot be loaded
 
 
 class Plan(NamedTuple):
@@ -129,7 +133,7 @@ class Plan(NamedTuple):
             job = self.template._replace(
                 instance=instance.text, encoding=entrant.encoding, settings=settings, solver=solver, seed=seed
             )
-            yield Trial(number, instance.name, entrant.name, instance.fault, job)
+            yield Trial(number, instance.name, entrant.name, instance.fault, job, entrant.fault)
 
     def settings(self) -> dict[str, Any]:
         """All that decides which runs there are and how they go. Files are known by their contents too."""

@@ -43,6 +43,8 @@ _LONGEST_MESSAGE = 2_000  # characters
 def run_trial(trial: Trial, cancel: Callable[[], bool] | None = None) -> Row:
     if trial.fault:
         return failed_row(trial, Status.UNREADABLE, trial.fault)
+    if trial.encoding_fault:
+        return failed_row(trial, Status.BAD_INPUT, trial.encoding_fault)
     started = perf_counter()
     result = run(trial.job, cancel=cancel)
     wall_seconds = perf_counter() - started

@@ -1,5 +1,6 @@
 """The encodings of a comparison, each crossed with the values of the settings that it takes."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -8,12 +9,12 @@ from math import prod
 from typing import Any, NamedTuple
 
 from .... import models
-from ....models.errors import GaveUp, InputError, PuzzlesatError, require_type
+from ....models.errors import GaveUp, InputError, PuzzlesatError, explained, require_type
 from .. import settings
-from ..encoding import Encoding, find, loaded
+from ..encoding import Encoding, built_in, find, loaded
 from ..running.job import Job
 from ..running.supervisor import within
-from .arguments import Names, labelled, listed
+from .arguments import Names, labelled, listed, path_of
 
 Crossed = dict[str, list[str]]  # the values of each setting
 
@@ -24,6 +25,7 @@ class Entrant(NamedTuple):
     name: str  # in the rows, where two functions of one name must differ
     encoding: Encoding
     crossed: Crossed = {}
+    fault: str = ""  # why it cannot be loaded, if that is known before its runs
 
     @property
     def size(self) -> int:
@@ -34,12 +36,38 @@ class Entrant(NamedTuple):
 
 
 def entrants(puzzle: str, given: Any) -> list[Entrant]:
+    """Each once. A folder stands for the Python files in it."""
     chosen: list[tuple[str | None, Any]] = []
     for label, choice in labelled(given, "the encodings"):
-        if (label, named := choice if callable(choice) else find(puzzle, choice).name) not in chosen:
-            chosen.append((label, named))
-    names, found = Names(), [(label, find(puzzle, choice)) for label, choice in chosen]
-    return [Entrant(names.new(label or encoding.name), encoding) for label, encoding in found]
+        for one in _files_of(puzzle, choice):
+            if (label, one) not in chosen:
+                chosen.append((label, one))
+    names, found = Names(), [(label, _entrant(puzzle, choice)) for label, choice in chosen]
+    return [entrant._replace(name=names.new(label or entrant.name)) for label, entrant in found]
+
+
+def _files_of(puzzle: str, choice: Any) -> list[Any]:
+    """A choice that is no folder stands for itself."""
+    if not isinstance(choice, str | os.PathLike):
+        return [built_in(puzzle)[0] if choice is None else choice]
+    if (name := path_of(choice, "an encoding")) in built_in(puzzle) or not os.path.isdir(name):
+        return [name]
+    with explained("list", name):
+        inside = sorted(one for one in os.listdir(name) if one.endswith(".py") and not one.startswith((".", "_")))
+    if not inside:
+        raise InputError(f"the folder {name} holds no encoding, which is a file named *.py")
+    return [os.path.join(name, one) for one in inside]
+
+
+def _entrant(puzzle: str, choice: Any) -> Entrant:
+    """A bad file costs only its own rows. A name that leads nowhere is a mistake in the command."""
+    try:
+        encoding = find(puzzle, choice)
+    except InputError as error:
+        if not (isinstance(choice, str) and choice.endswith(".py") and os.path.lexists(choice)):
+            raise
+        return Entrant(choice, Encoding(choice, source=b""), fault=str(error))
+    return Entrant(encoding.name, encoding)
 
 
 def crossed(given: Mapping[str, Any] | None) -> Crossed:
@@ -74,14 +102,12 @@ def with_settings(entered: Sequence[Entrant], wanted: Crossed, job: Job) -> list
             settings.resolved({name: value}, None)
     if not any(map(settings.may_be_parameter, wanted)):
         return [entrant._replace(crossed=wanted) for entrant in entered]
-    own = [_parameters(job, entrant.encoding, wanted) for entrant in entered]
-    known = dict.fromkeys(chain(*own))
+    examined = [_examined(entrant, wanted, job) for entrant in entered]
+    known = dict.fromkeys(name for _, parameters in examined for name in parameters)
     if unknown := [name for name in wanted if not (name in known or settings.is_general(name))]:
-        raise settings.unknown_setting(unknown[0], known)
-    return [
-        entrant._replace(crossed={name: wanted[name] for name in wanted if name in names or settings.is_general(name)})
-        for entrant, names in zip(entered, own, strict=True)
-    ]
+        faults = [f"Those of {one.name} are not known: {one.fault}" for one, _ in examined if one.fault]
+        raise InputError(". ".join([str(settings.unknown_setting(unknown[0], known)), *faults[:1]]))
+    return [entrant for entrant, _ in examined]
 
 
 def require_sound_puzzle(job: Job, entered: Sequence[Entrant]) -> None:
@@ -105,19 +131,30 @@ def _patience(job: Job) -> float:
     return max(job.time_limit or 0, _LOADING_SECONDS)
 
 
-def _parameters(job: Job, encoding: Encoding, wanted: Crossed) -> list[str]:
-    if not encoding.is_users:
-        return _checked_parameters(job.puzzle, encoding, wanted)
-    try:
-        return within(_patience(job), partial(_checked_parameters, job.puzzle, encoding, wanted), "loading")
-    except PuzzlesatError as error:
-        raise InputError(f"{encoding.name}: {error}") from None
+def _examined(entrant: Entrant, wanted: Crossed, job: Job) -> tuple[Entrant, list[str]]:
+    """With the settings that it takes, and beside it the names of its parameters."""
+    look, parameters = partial(_parameters, job.puzzle, entrant.encoding, wanted), list[str]()
+    if not entrant.fault:
+        try:
+            parameters, complaint = within(_patience(job), look, "loading") if entrant.encoding.is_users else look()
+        except PuzzlesatError as error:
+            entrant = entrant._replace(fault=str(error))
+        else:
+            if complaint:
+                raise InputError(f"{entrant.name}: {complaint}" if entrant.encoding.is_users else complaint)
+    taken = {name: values for name, values in wanted.items() if name in parameters or settings.is_general(name)}
+    return entrant._replace(crossed=taken), parameters
 
 
-def _checked_parameters(puzzle: models.PuzzleSource, encoding: Encoding, wanted: Crossed) -> list[str]:
+def _parameters(puzzle: models.PuzzleSource, encoding: Encoding, wanted: Crossed) -> tuple[list[str], str]:
+    """Their names, and the complaint against a wanted value, if there is one. Any error is the encoding's own."""
     with models.loaded(puzzle) as rules, loaded(rules, encoding) as chosen:
-        known = settings.parameters(chosen.solve)
-        for name, values in wanted.items():
-            for value in values if name in known or settings.is_general(name) else ():
-                settings.resolved({name: value}, chosen)
-        return list(known)
+        settings.resolved({}, chosen)
+        known = list(settings.parameters(chosen.solve))
+        try:
+            for name, values in wanted.items():
+                for value in values if name in known or settings.is_general(name) else ():
+                    settings.resolved({name: value}, chosen)
+        except InputError as error:
+            return known, str(error)
+        return known, ""
