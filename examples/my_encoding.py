@@ -33,7 +33,10 @@ def plan_within(depth, pyramid, ask):
                 if FACES[position] == face:
                     formula.clause(-has[depth, position, colour], painted[colour])
 
-    assignment = ask(formula, bound=depth, about=f"depth {depth}")
+    def pin(plan):
+        return [move[step][name] for step, name in enumerate(plan)]
+
+    assignment = ask(formula, bound=depth, about=f"depth {depth}", pin=pin)
     if assignment is None:
         return None
     return "".join(name for step in move for name in assignment.chosen(step) if name != "wait")

@@ -1,5 +1,8 @@
 """Draw one loop along a grid's lines, so that each clue counts the sides of its cell that are on the loop."""
 
+from functools import reduce
+from operator import xor
+
 from puzzlesat import Formula, Impossible
 
 SOLVER = "cadical195"
@@ -48,6 +51,15 @@ def draw(clues, loop):
         marks[r + r2, c + c2] = "-" if r == r2 else "|"
     rows, columns = (range(2 * last + 3) for last in max(clues))
     return "\n".join(" ".join(marks.get((y, x), " " if y % 2 or x % 2 else "+") for x in columns) for y in rows)
+
+
+def generate(random, *, side=4):
+    """Most of the clues of a loop round a skyline. There may be other answers."""
+    heights = [random.randint(1, side) for _ in range(side)]
+    cells = [(r, c) for r in range(side) for c in range(side)]
+    loop = reduce(xor, (sides(r, c) for r, c in cells if r >= side - heights[c]))
+    clues = [str(len(loop & sides(*cell))) if random.random() < 0.6 else "." for cell in cells]
+    return "\n".join("".join(clues[r * side : (r + 1) * side]) for r in range(side))
 
 
 def solve(clues, ask):

@@ -47,7 +47,7 @@ def check(clues, grid):
         assert {grid[cell] for cell in cells} == set(digits(grid)), f"{name} lacks a digit"
 
 
-def generate(random, *, side=3, clues=0.4):
+def generate(random, *, side=3, clues=0.5):
     """A share of the cells of a full grid, so there may be several answers."""
     n = side * side
     digit = random.sample(range(1, n + 1), n)

@@ -39,7 +39,11 @@ def tiling_in(side, stock, ask):
         step = formula.booleans("step", [(cell, near) for cell in covered for near in beside[cell]], legend="from, to")
         formula.circuit(step | {(cell, cell): -covered[cell] for cell in covered})
 
-    assignment = ask(formula, about=f"a box of side {side}")
+    def pin(tiling):
+        cells = {(r, c): number for r, row in enumerate(tiling.matrix) for c, number in enumerate(row) if number}
+        return [placed[tuple(cell for cell in cells if cells[cell] == number)] for number in set(cells.values())]
+
+    assignment = ask(formula, about=f"a box of side {side}", pin=pin)
     return assignment and Tiling.of(assignment.chosen(placed))
 
 
