@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ..models.errors import GaveUp
 from .solvers.arguments import Trusting
 from .solvers.formula import Assignment, Formula
-from .solvers.question import Oracle, Outcome, Question
+from .solvers.question import UNNAMED_QUESTION, Oracle, Outcome, Question
 
 if TYPE_CHECKING:
     from .solvers.languages.translation import Translation
@@ -61,7 +61,7 @@ class Ask:
         `bound` only if None would prove that no answer has that size or less. With a `budget` of conflicts, this
         may raise OutOfBudget. `solver` suits this question, `pin` is for `explain`, and the rest are Hints.
         """
-        about = about or ("the formula" if bound is None else f"bound {bound}")
+        about = about or (UNNAMED_QUESTION if bound is None else f"bound {bound}")
         question, read = self._question(formula, assume, about, solver, pin)
         assignment = self._decide(
             question._replace(
@@ -89,7 +89,7 @@ class Ask:
         """
         from .solvers.solutions import solutions
 
-        question, read = self._question(formula, assume, about or "the formula", solver, pin)
+        question, read = self._question(formula, assume, about or UNNAMED_QUESTION, solver, pin)
         variables = list(dict.fromkeys(read.distinguishing(over, question.formula.variables)))
 
         def each() -> Iterator[Assignment]:

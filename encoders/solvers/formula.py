@@ -290,6 +290,12 @@ class Formula(Variables):
         """A copy that stays as it is while this formula grows."""
         return cast(Self, self.frozen()())
 
+    def with_no_constraints(self) -> Self:
+        """A formula over the same variables."""
+        blank = self.snapshot()
+        blank.clauses, blank._log = [], []
+        return blank
+
     def frozen(self) -> Callable[[], "Formula"]:
         """The same, but the copying waits until the result is called, which it seldom is."""
         mark, state = self.mark, self.__getstate__()
@@ -391,8 +397,7 @@ def restated(formula: Formula, kinds: Kinds) -> Formula:
     """With clauses and these kinds of constraint alone. Auxiliary variables come after the formula's own."""
     if all(is_taken(content, kinds, formula) for _, content, _ in formula._log if isinstance(content, Relation)):
         return formula
-    simpler = formula.snapshot()
-    simpler.clauses, simpler._log = [], []
+    simpler = formula.with_no_constraints()
     for rule, content, _ in formula.statements():
         simpler._rule = rule
         if isinstance(content, Relation):

@@ -1,6 +1,6 @@
 """What is put to a solver, and what comes back."""
 
-from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -10,12 +10,15 @@ from .hints import Hints
 from .rules import Rule
 from .variables import Assignment
 
+UNNAMED_QUESTION = "the formula"
+
 
 class Enumeration:
     """What the questions of one `ask.solutions` share, so that a solver may answer them all from one search."""
 
-    def __init__(self, over: Sequence[int], objective: Mapping[int, int], found: list[tuple[int, ...]]) -> None:
-        self.over, self.objective = over, objective  # with an objective, `over` is its variables
+    def __init__(self, formula: Formula, over: Sequence[int], found: list[tuple[int, ...]]) -> None:
+        self.formula, self.objective = formula, formula.objective  # the encoding's own, with no blocking clauses
+        self.over = [*self.objective] or over
         self.found = dict.fromkeys(found)  # the values of `over` in each solution so far
         self.search: Generator[Reply, None, None] | None = None  # a back end's
 

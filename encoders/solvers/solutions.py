@@ -18,7 +18,7 @@ def solutions(
     formula, objective = question.formula, question.formula.objective
     found: list[tuple[int, ...]] = []
     while True:
-        mark, enumeration = formula.mark, Enumeration([*objective] or over, objective, found)
+        mark, enumeration = formula.mark, Enumeration(formula, over, found)
         with reading(False, ignore):
             copy = formula.snapshot()
         copy.objective, copy.offset = {}, 0

@@ -1,7 +1,7 @@
 """Running an encoding against the real rules, to name the rule of its own that is to blame."""
 
+import os
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import partial
 from math import inf
 from time import perf_counter
@@ -9,9 +9,12 @@ from typing import Any
 
 from ....models import PuzzleChoice
 from ....models.drawing import show
-from ....models.errors import GaveUp, WrongAnswer
+from ....models.io import files
 from ....models.io.reading import Notify, ignore
-from ..encoding import Choice, find
+from ....models.judging import ANSWER_LIMIT
+from ..encoding import Choice, Encoding, find
+from ..reference import Known, false_bound, smallest
+from ..running.conclusion import judges_objection
 from ..running.job import Instance, Job
 from ..running.observer import Observer
 from ..running.result import Progress, Result, Status
@@ -22,6 +25,8 @@ from .observers import Ending, Examiner, WithoutOneRule
 TIME_LIMIT = 60.0
 _SHORTEST_TRIAL = 2.0  # seconds
 _PATIENCE = 5  # a trial may take this many times as long as the encoding's own run
+_SECONDS_TO_IMPROVE = 3.0  # for the reference, once it has an answer
+_SECONDS_FOR_A_PART = 10.0  # of a user's puzzle
 
 
 def explain(
@@ -35,13 +40,26 @@ def explain(
     time_limit: float | None = None,
     settings: Mapping[str, Any] | None = None,
     workers: int = 1,
+    answer: str | bytes | os.PathLike[str] | None = None,
+    reference: Choice = None,
     notify: Notify = ignore,
     progress: Progress | None = None,
 ) -> Explanation:
-    """Why an encoding gives no right answer, or that it does. At the time limit, it returns what it has so far."""
+    """Why an encoding gives no right answer, or that it does. At the time limit, it returns what it has so far.
+
+    Its claims are held against `answer`, a text or a Path, or else against what the `reference` encoding finds.
+    """
     options = {"solver": solver, "seed": seed, "bound": bound, "settings": settings, "workers": workers}
     limit = TIME_LIMIT if time_limit is None else time_limit
-    return _Inquiry(Job.read(puzzle, instance, encoding, notify, time_limit=limit, **options), progress).held(notify)
+    job = Job.read(puzzle, instance, encoding, notify, time_limit=limit, to_the_end=True, **options)
+    inquiry, trusted = _Inquiry(job, progress), find(job.puzzle.name, reference)
+    if isinstance(answer, os.PathLike):
+        answer = files.read(os.fspath(answer), ANSWER_LIMIT)
+    if answer is not None:
+        inquiry.known = within(_SECONDS_FOR_A_PART, partial(Known.given, job, answer), "checking the answer")
+    elif trusted != job.encoding or not trusted.is_users:  # a user's is no witness in its own case
+        inquiry.consult(trusted, notify if reference is not None else ignore)
+    return inquiry.held(notify)
 
 
 class _HalfTime:
@@ -58,82 +76,81 @@ class _HalfTime:
 
 class _Inquiry:
     def __init__(self, job: Job, progress: Progress | None) -> None:
-        self._job, self._progress, self._puzzle = job, progress, job.puzzle.outline
+        self._job, self._progress = job, progress
         self._deadline = perf_counter() + (job.time_limit or TIME_LIMIT)
-        default = job._replace(encoding=find(job.puzzle.name, None), solver=None, settings={})
-        self._reference = self._run(default, None, self._time_left / 4)
-        output = self._reference.output
-        is_winnable = output is not None and not self._puzzle.is_no_answer(self._puzzle.read_answer(output))
-        self._known_size = self._reference.size if is_winnable else None
+        self.known = Known()
+
+    def consult(self, reference: Encoding, notify: Notify) -> None:
+        seconds = self._time_left / 4
+        job = self._job._replace(encoding=reference, solver=None, settings={}, to_the_end=False, time_limit=seconds)
+        result = smallest(job, lambda job: self._run(job, None, job.time_limit or 0), min(seconds, _SECONDS_TO_IMPROVE))
+        self.known = Known.from_run(job, result)
+        if self.known.exists is None:
+            notify(f"the reference has no answer: {result.message}")
 
     def held(self, notify: Notify) -> Explanation:
-        job, examiner = self._job, Examiner(self._known_size)
+        job, examiner = self._job, Examiner(self.known)
         result = self._run(job, examiner, self._time_left, notify=notify, cancel=_HalfTime(examiner, self._deadline))
         if result.status is Status.BAD_INPUT and not (examiner.ending and examiner.ending.status is Status.BAD_INPUT):
             result.raise_unless()  # the fault lies with the options, not in the model
         ending = examiner.ending or Ending(result.status, result.message)
-        finding, message = self._verdict(result, ending.status, ending.message, examiner.has_conflict)
+        finding, message = self._verdict(result, ending, examiner.has_conflict)
         subject = job.puzzle.name, result.instance, job.encoding.name, dict(job.settings)
-        explanation = Explanation(*subject, finding, message, answer_exists=self._answer_exists(), **examiner.found)
+        exists = True if finding is Finding.RIGHT and self.known.exists is None else self.known.exists
+        found: dict[str, Any] = examiner.found | {"answer_exists": exists, "known_answer": self.known.answer}
+        explanation = Explanation(*subject, finding, message, **found)
         if finding is Finding.RIGHT:
             return explanation._replace(output=result.output)
-        if finding is Finding.WRONG:
-            explanation = explanation._replace(rejected=result.rejected or result.output)
-            explanation = explanation._replace(
-                picture=within(
-                    _SHORTEST_TRIAL * _PATIENCE,
-                    partial(show, job.puzzle, job.instance, explanation.rejected),
-                    "drawing",
-                )
-            )
+        if finding is Finding.FALSE_CLAIM:
+            explanation = explanation._replace(output=result.output)
+        if finding is Finding.WRONG and (rejected := result.rejected or result.output) is not None:
+            picture = within(_SECONDS_FOR_A_PART, partial(show, job.puzzle, job.instance, rejected), "drawing")
+            explanation = explanation._replace(rejected=rejected, picture=picture)
         misses_an_answer = finding is Finding.NOTHING or explanation.conflict or result.output
-        if not misses_an_answer or explanation.answer_exists is False:
+        if not misses_an_answer or self.known.exists is False:
             return explanation
         seconds = max(_SHORTEST_TRIAL, _PATIENCE * ending.seconds)
-        return self._with_suspects(explanation, [*explanation.conflict, *ending.sentences], seconds)
+        likeliest_first = sorted(ending.sentences, key=lambda sentence: sentence not in explanation.conflict)
+        return self._with_suspects(explanation, likeliest_first, seconds)
 
-    def _verdict(self, result: Result, ending: Status, message: str, has_conflict: bool) -> tuple[Finding, str]:
-        name, describe = self._job.encoding.name, self._puzzle.describe_size
+    def _verdict(self, result: Result, ending: Ending, has_conflict: bool) -> tuple[Finding, str]:
+        job, known = self._job, self.known
+        name, describe = job.encoding.name, job.puzzle.outline.describe_size
         if result.status is Status.SOLVED:
-            if fault := self._fault(result):
-                return Finding.WRONG, f"{name} gave a wrong answer: {fault}"
-            return Finding.RIGHT, f"{name} is right: the checker accepts its answer, {describe(result.size or 0)}."
-        if ending is Status.WRONG:
-            return Finding.WRONG, message
-        if ending in (Status.GAVE_UP, Status.IMPOSSIBLE) or has_conflict:
-            known = "" if self._known_size is None else f", though one exists: {describe(self._known_size)}"
-            remark = ", and rightly so" if self._answer_exists() is False else known
-            return Finding.NOTHING, f"{name} finds no answer{remark}." + f" It ends with: {message}" * bool(message)
+            if objection := self._objection(result):
+                return Finding.WRONG, f"{name} gave a wrong answer: {objection}"
+            answer = "its answer" if result.size is None else f"its answer, {describe(result.size)}"
+            if known.refutes(result.lower_bound):
+                claim = false_bound(job, result.lower_bound, known)
+                return Finding.FALSE_CLAIM, f"{name} makes a false claim: {claim}. The checker accepts {answer}."
+            return Finding.RIGHT, f"{name} is right: the checker accepts {answer}."
+        if ending.status is Status.WRONG:
+            return Finding.WRONG, ending.message
+        if ending.status in (Status.GAVE_UP, Status.IMPOSSIBLE) or has_conflict:
+            remark = {True: ", though one exists", False: ", and rightly so", None: ""}[known.exists]
+            size = "" if known.size is None else f": {describe(known.size)}"
+            last_words = f" It ends with: {ending.message}" if ending.message else ""
+            return Finding.NOTHING, f"{name} finds no answer{remark}{size}.{last_words}"
         if result.status in (Status.TIMEOUT, Status.MEMOUT):
             return Finding.UNFINISHED, f"{name} made no mistake that shows, but it did not finish: {result.message}"
-        return Finding.FAILED, message
+        return Finding.FAILED, ending.message
 
-    def _fault(self, result: Result) -> str:
-        """What a judge has against an answer that passed the replay."""
-        if result.output and result.size != self._known_size:
-            try:
-                with suppress(GaveUp):
-                    self._puzzle.judge(
-                        self._puzzle.read(self._job.instance, ignore), self._puzzle.read_answer(result.output)
-                    )
-            except WrongAnswer as fault:
-                return str(fault)
-        return ""
+    def _is_right(self, result: Result) -> bool:
+        is_refuted = self.known.refutes(result.lower_bound)
+        return result.status is Status.SOLVED and not is_refuted and not self._objection(result)
 
-    def _answer_exists(self) -> bool | None:
-        reference, bound = self._reference, self._job.bound
-        if reference.status in (Status.SOLVED, Status.IMPOSSIBLE):
-            return self._known_size is not None
-        return False if bound is not None and reference.lower_bound > bound else None
+    def _objection(self, result: Result) -> str:
+        is_in_doubt = result.output and result.size != self.known.size
+        return judges_objection(self._job, result.output or "") if is_in_doubt else ""
 
     def _with_suspects(self, explanation: Explanation, sentences: list[str], seconds: float) -> Explanation:
         suspects, untried = [], []
-        for sentence in dict.fromkeys(sentences):
+        for sentence in sentences:
             has_time = self._time_left > 0
-            trial = self._run(self._job, WithoutOneRule(self._known_size, sentence), seconds) if has_time else None
+            trial = self._run(self._job, WithoutOneRule(self.known, sentence), seconds) if has_time else None
             if trial is None or trial.status is Status.TIMEOUT:
                 untried.append(sentence)
-            elif trial.status is Status.SOLVED and not self._fault(trial):
+            elif self._is_right(trial):
                 suspects.append(sentence)
         return explanation._replace(suspects=suspects, untried=untried)
 

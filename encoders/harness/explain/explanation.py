@@ -2,18 +2,25 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
+from itertools import groupby
+from textwrap import shorten
 from typing import Any, NamedTuple
 
 from ....models import PUZZLES
 from ....models.drawing import answer_html, show
 from ....models.drawing.notebook import preformatted
-from ....models.errors import printable
+from ....models.errors import counted, printable
+from ...solvers.question import UNNAMED_QUESTION
+
+_MOST_LINES = 20  # of an answer
+_LONGEST_CONSTRAINT = 400  # characters; JSON has the whole
 
 
 class Finding(StrEnum):
     RIGHT = "right"
     WRONG = "wrong"
     NOTHING = "nothing"  # it found no answer
+    FALSE_CLAIM = "false_claim"  # its answer is right, but it ruled out a smaller one that exists
     FAILED = "failed"  # it crashed, or made a mistake in a call
     UNFINISHED = "unfinished"
 
@@ -42,6 +49,10 @@ class Explanation(NamedTuple):
     variables: int = 0
     constraints: int = 0
     rules: Sequence[Mapping[str, Any]] = ()  # each with its sentence, id, kind and sizes
+    assumes: bool = False  # whether the question has assumed literals, which stay in force in the conflict
+    known_answer: str | None = None  # the reference's, or the one given
+    violated: Sequence[Mapping[str, str]] = ()  # a minimal set that forbids it, each with its rule and constraint
+    advice: str = ""  # why there are none of those
 
     def __repr__(self) -> str:
         found = f"{len(self.conflict)} rules in conflict, {len(self.suspects)} suspects"
@@ -59,38 +70,62 @@ class Explanation(NamedTuple):
         return show(self.puzzle, self.instance, self.rejected, terminal=terminal)
 
     def text(self, picture: str | None) -> str:
-        paragraphs = [[self.message], [*self._conflict()], [*self._suspects()], [*self._shares()]]
+        paragraphs = [[self.message], [*self._violated()], [*self._conflict()], [*self._suspects()], [*self._shares()]]
+        paragraphs += [[self.advice]] if self.advice else []
         words = ["".join(f"{printable(line)}\n" for line in lines) for lines in paragraphs if lines]
         return "\n".join([*words, *filter(None, [picture])])
 
+    def _violated(self) -> Iterator[str]:
+        if not self.violated:
+            return
+        lines = (self.known_answer or "").splitlines()
+        yield "This answer is right:"
+        yield from (f"  {line}" for line in lines[:_MOST_LINES] + ["..."] * (len(lines) > _MOST_LINES))
+        these = "this constraint" if len(self.violated) == 1 else f"these {len(self.violated):,} constraints together"
+        yield f"But {self._place}it cannot satisfy {these}:"
+        for rule, constraints in groupby(self.violated, lambda one: one["rule"]):
+            yield self._listed(rule)
+            for one in constraints:
+                yield f"    {shorten(one['constraint'], _LONGEST_CONSTRAINT, placeholder=' ...')}"
+
     def _conflict(self) -> Iterator[str]:
         if self.conflict:
+            rules = "this rule cannot hold" if len(self.conflict) == 1 else "these rules cannot hold together"
+            assumed = " with what is assumed" if self.assumes else ""
             needed = "Each is needed for that" if self.minimal else "There was no time to show that each is needed"
-            yield f"At {self.question}, these rules cannot hold together with what is assumed. {needed}:"
+            yield _capitalised(f"{self._place}{rules}{assumed}") + (f". {needed}:" if self.conflict[1:] else ":")
             yield from map(self._listed, self.conflict)
         elif self.minimal:
-            yield f"At {self.question}, the assumed literals contradict one another, whatever the rules say."
+            yield _capitalised(f"{self._place}the assumed literals contradict one another, whatever the rules say.")
 
     def _suspects(self) -> Iterator[str]:
         if self.suspects:
-            yield "Leave out any one of these, and the checker accepts the answer. Look there first:"
+            yield "Leave out any one of these, and the result is right. Look there first:"
             yield from map(self._listed, self.suspects)
-        elif self.conflict and self.answer_exists:
+        elif self.conflict and self.answer_exists and not self.untried:
             yield "No rule's removal alone gives a right answer, so a rule that is needed may say too much."
         if self.untried:
             yield "There was no time to try the encoding without these:"
             yield from map(self._listed, self.untried)
 
     def _shares(self) -> Iterator[str]:
-        if self.finding is Finding.NOTHING or not self.rules:
+        if self.finding not in (Finding.RIGHT, Finding.FAILED, Finding.UNFINISHED) or not self.rules:
             return
-        yield f"At {self.question}, the formula has {self.variables:,} variables and {self.constraints:,} constraints:"
-        yield f"{'variables':>17}{'constraints':>17}  rule"
+        sizes = f"{counted(self.variables, 'variable')} and {counted(self.constraints, 'constraint')}"
+        yield _capitalised(f"{self._place}the formula has {sizes}:")
+        yield f"{'constraints':>17}{'variables in them':>19}  rule"
         for rule in self.rules:
-            totals = {"variables": self.variables, "constraints": self.constraints}
-            shares = "".join(f"{rule[name]:>11,} {rule[name] / max(total, 1):>5.0%}" for name, total in totals.items())
-            yield shares + self._listed(rule["sentence"])
+            share = rule["constraints"] / max(self.constraints, 1)
+            yield f"{rule['constraints']:>11,} {share:>5.0%}{rule['variables']:>19,}{self._listed(rule['sentence'])}"
+
+    @property
+    def _place(self) -> str:
+        return "" if self.question.startswith(UNNAMED_QUESTION) else f'in the question "{self.question}", '
 
     def _listed(self, sentence: str) -> str:
         tags = (f" [{rule['id']}, {rule['kind']}]" for rule in self.rules if rule["sentence"] == sentence)
         return f"  {sentence}{next(tags, '')}"
+
+
+def _capitalised(sentence: str) -> str:
+    return sentence[0].upper() + sentence[1:]

@@ -37,6 +37,9 @@ class Observer(Generic[Finding]):
     def __call__(self, question: Question, solver: Oracle) -> Reply:
         return solver(question)
 
+    def proved(self, lower_bound: int) -> None:
+        """Called when the encoding claims that no answer is smaller."""
+
     def finish(self, ending: Ended) -> None:
         """Called when the encoding has ended, well or badly."""
 

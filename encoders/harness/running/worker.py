@@ -166,6 +166,7 @@ class _Worker:
     def _record_bound(self, size: int) -> None:
         if self._observer.trusts_bounds:
             self._incumbent.record_bound(size)
+            self._observer.proved(size)
 
     def _start_beside(self, search: Search) -> Iterator[None]:
         """Each bound that the search proves reaches `ask` at once. Its process ends with this one."""
