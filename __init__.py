@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from .encoders.harness.exchange.exporting import export
     from .encoders.harness.explain.explaining import explain
     from .encoders.harness.explain.explanation import Explanation
+    from .encoders.harness.grade.grades import Grades
+    from .encoders.harness.grade.grading import grade
     from .encoders.harness.running.result import Result
     from .encoders.harness.solving import solve
     from .encoders.harness.standalone import connect, save
@@ -38,6 +40,7 @@ __all__ = [
     "Explanation",
     "Formula",
     "GaveUp",
+    "Grades",
     "Impossible",
     "InputError",
     "IntegerFormula",
@@ -59,6 +62,7 @@ __all__ = [
     "explain",
     "export",
     "generate",
+    "grade",
     "save",
     "show",
     "solve",
@@ -73,6 +77,8 @@ _HOMES = {
     ".encoders.harness.exchange.exporting": ("export",),
     ".encoders.harness.explain.explaining": ("explain",),
     ".encoders.harness.explain.explanation": ("Explanation",),
+    ".encoders.harness.grade.grades": ("Grades",),
+    ".encoders.harness.grade.grading": ("grade",),
     ".encoders.harness.running.result": ("Result",),
     ".encoders.solvers.formula": ("Assignment", "Formula"),
     ".encoders.solvers.integer_formula": ("IntegerFormula",),

@@ -22,7 +22,7 @@ STDOUT = STDIN = files.STANDARD_STREAM
 REJECTED, FAILED, INTERRUPTED, CLOSED_PIPE = 1, 5, 130, 141
 RUN_OPTIONS = ("encoding", "solver", "time_limit", "seed", "bound", "workers")
 REPORT_OPTIONS = ("csv", "report", "figures")
-FILES_READ = ("input", "answer", "formula", "result", "encoding")
+FILES_READ = ("input", "answer", "formula", "result", "encoding", "reference")
 
 
 def note(message: object) -> None:
@@ -125,7 +125,9 @@ def explain(options: Namespace) -> int:
     from .encoders.harness.explain.explanation import Finding
 
     with feedback() as hooks:
-        found = explain(options.puzzle, files.Source(options.input), **run_options(options), **hooks)
+        answer = None if options.answer is None else files.Source(options.answer)
+        chosen = run_options(options, "reference")
+        found = explain(options.puzzle, files.Source(options.input), answer=answer, **chosen, **hooks)
     as_text = found.text(found.drawn(terminal=options.output == STDOUT))
     files.write(options.output, to_json(found._asdict()) if options.json else as_text)
     return GaveUp.exit_code if found.finding is Finding.UNFINISHED else 0
@@ -243,6 +245,19 @@ def present(options: Namespace, call: Callable[[], Any]) -> int:
         raise
 
 
+def grade(options: Namespace) -> int:
+    from .encoders.harness.grade.grading import grade
+
+    cases = [*map(files.Source, options.cases)] or None
+    chosen = picked(options, "reference", "time_limit", "jobs", "csv", "failures")
+    if options.json and options.csv == STDOUT:
+        raise InputError("--json and --csv - cannot both have standard output")
+    grades = grade(options.puzzle, options.encodings, cases=cases, **chosen, notify=note)
+    if options.csv != STDOUT:
+        files.write(STDOUT, grades.json() if options.json else str(grades))
+    return 0 if grades.passed else REJECTED
+
+
 def generate(options: Namespace) -> None:
     from .models import generating
 
@@ -277,6 +292,7 @@ def show(options: Namespace) -> None:
 ACTIONS: dict[str, Callable[[Namespace], int | None]] = {
     "solve": solve,
     "explain": explain,
+    "grade": grade,
     "check": check,
     "list": list_,
     "export": export,

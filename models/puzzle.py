@@ -65,6 +65,7 @@ class Puzzle(NamedTuple, Generic[Instance, Answer]):
     # What the contests' puzzles add.
     picture: Callable[[], Any] | None = None  # imports a module that draws an answer move by move, in place of `draw`
     write_instance: Callable[[Any], str] = as_lines
+    tiny_instances: Callable[[], Sequence[Instance]] | None = None  # that between them need each rule
     instance_limit: int = 16 * MEGABYTE
     # What plain counting says of an answer's size; raises Impossible where it rules every answer out.
     least_size: Callable[[Instance], int] = lambda instance: 0

@@ -69,7 +69,7 @@ def find(puzzle: str, choice: Choice) -> Encoding:
     name = names[0] if choice is None else os.fspath(choice)
     if name in names:
         return Encoding(name)
-    if name.endswith(".py"):
+    if name.lower().endswith(".py"):
         compiled(source := read_source(name), name)
         return Encoding(name, source)
     if owners := [other for other in PUZZLES if name in built_in(other)]:

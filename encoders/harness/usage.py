@@ -78,6 +78,7 @@ INPUT = argument("input", "the instance (default: standard input)", metavar="FIL
 OUTPUT = argument("-o --output", "write here, whole or not at all", metavar="FILE", default=STANDARD_STREAM)
 ENCODING = argument("--encoding", "one from `puzzlesat list`, or your own file", metavar="NAME|FILE.py")
 SOLVER = argument("--solver", "one from `puzzlesat list`, cpmpy:NAME, or cmd:COMMAND", metavar="NAME")
+REFERENCE = argument("--reference", "the encoding to trust (default: the puzzle's own)", metavar="NAME|FILE.py")
 TIME_LIMIT = argument("--time-limit", "for building and solving together", type=float, metavar="SECONDS")
 SEED = number("--seed", "the same seed gives the same result (default: 0)", default=0)
 BOUND = number("--bound", "the largest answer wanted: moves or, for Tris, area")
@@ -135,7 +136,28 @@ COMMANDS = {
         ["pyramid cube.in --encoding mine.py", "tris tris.in --encoding grid --bound 47 --json"],
         lambda: [
             *(PUZZLE, INPUT, OUTPUT, ENCODING, SOLVER, SET, SEED, BOUND, WORKERS, JSON),
+            argument("--answer", "a right answer, to hold the encoding's claims against", metavar="FILE"),
+            REFERENCE,
             TIME_LIMIT.but(help="then say what is found so far (default: 60)"),
+        ],
+    ),
+    "grade": Command(
+        "test encodings on small instances, and find one that breaks each",
+        ["pyramid mine.py", "queens.py students --cases boards --csv grades.csv -o failures"],
+        lambda: [
+            PUZZLE,
+            argument("encodings", "names, files, or folders of files", metavar="ENCODING", nargs="+"),
+            argument("--cases", "an instance, or a folder; repeatable (default: the puzzle's own)", metavar="PATH").but(
+                action="append", default=[]
+            ),
+            REFERENCE,
+            TIME_LIMIT.but(help="for each run (default: 10)", default=10.0),
+            number("--jobs", "runs at a time (default: to fill half of the cores)"),
+            OUTPUT.but(
+                help="save the instance that breaks each one here", dest="failures", metavar="FOLDER", default=None
+            ),
+            argument("--csv", "write the grades here", metavar="FILE"),
+            JSON,
         ],
     ),
     "check": Command(

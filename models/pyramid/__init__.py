@@ -25,5 +25,6 @@ PUZZLE = Puzzle(
     check_smallest=search.check_shortest,
     require_contest_limits=formats.require_contest_limits,
     generator=lambda: import_module(".generator", __name__),
+    tiny_instances=lambda: import_module(".tiny", __name__).INSTANCES,
     picture=lambda: import_module(".picture", __name__),
 )

@@ -24,5 +24,6 @@ PUZZLE = Puzzle(
     check=rules.replay,
     no_answer=rules.NO_WIN,
     generator=lambda: import_module(".generator", __name__),
+    tiny_instances=lambda: import_module(".tiny", __name__).INSTANCES,
     picture=lambda: import_module(".picture", __name__),
 )

@@ -14,6 +14,7 @@ from .rows import Row, run_trial
 MOST_JOBS = 10_000
 
 Future = Any  # Python's or Dask's
+Task = Callable[[Trial, Callable[[], bool]], Row]  # it is given a function that says when to stop
 
 
 class Pool(NamedTuple):
@@ -38,11 +39,11 @@ class Pool(NamedTuple):
 
 
 @contextmanager
-def local(jobs: int | None, workers: int) -> Iterator[Pool]:
+def local(jobs: int | None, workers: int, task: Task = run_trial) -> Iterator[Pool]:
     """By default the runs take half of the cores, since runs that share one slow each other."""
     width, cancel = jobs or max(1, usable_cores() // (2 * workers)), Event()
     with ThreadPoolExecutor(width) as threads:
         try:
-            yield Pool(lambda trial: threads.submit(run_trial, trial, cancel.is_set), lambda: width)
+            yield Pool(lambda trial: threads.submit(task, trial, cancel.is_set), lambda: width)
         finally:
             cancel.set()

@@ -21,7 +21,7 @@ _STARTS_A_FORMULA = ("=", "+", "-", "@")
 
 
 def text(results: Results) -> str:
-    return _lines(chain([_HEADINGS], (_cells(results, row, part) for row, part in results.rows_with_parts())))
+    return sheet(chain([_HEADINGS], (_cells(results, row, part) for row, part in results.rows_with_parts())))
 
 
 class GrowingSheet:
@@ -37,7 +37,7 @@ class GrowingSheet:
             files.write(self._path, text(self._so_far))
             self._begun = True
         with explained("write", self._path), open(self._path, "ab") as file:
-            file.write(_lines([_cells(self._so_far, row, self._so_far.parts[0])]).encode(errors="backslashreplace"))
+            file.write(sheet([_cells(self._so_far, row, self._so_far.parts[0])]).encode(errors="backslashreplace"))
 
     def finish(self, results: Results) -> None:
         files.write(self._path, text(results))
@@ -45,7 +45,7 @@ class GrowingSheet:
 
 def _cells(results: Results, row: Row, part: dict[str, Any]) -> list[object]:
     known = {"puzzle": results.settings["puzzle"], "format_version": FORMAT_VERSION, **part, **row}
-    return [_as_text(value) if isinstance(value, str) else value for value in map(known.get, _HEADINGS)]
+    return list(map(known.get, _HEADINGS))
 
 
 @lru_cache(maxsize=1024)  # most texts recur in every row
@@ -54,7 +54,7 @@ def _as_text(value: str) -> str:
     return f"'{value}" if value.lstrip().startswith(_STARTS_A_FORMULA) or value[:1].isspace() else value
 
 
-def _lines(rows: Iterable[Iterable[object]]) -> str:
+def sheet(rows: Iterable[Iterable[object]]) -> str:
     buffer = StringIO()
-    csv.writer(buffer).writerows(rows)
+    csv.writer(buffer).writerows([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     return buffer.getvalue()

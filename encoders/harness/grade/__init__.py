@@ -1,0 +1,1 @@
+"""Testing encodings on small instances, beside a reference."""

@@ -1,0 +1,88 @@
+"""The instances that encodings are graded on, each with what the reference finds."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from math import inf
+from typing import Any, NamedTuple
+
+from .... import models
+from ....models import PuzzleSource
+from ....models.errors import InputError, SolverFailed, counted
+from ....models.generating import generate
+from ....models.io.reading import Notify, ignore
+from ..compare import plan, pools
+from ..compare.plan import Instance, Trial
+from ..reference import Known, smallest
+from ..running.job import Job
+from ..running.result import Reason, Result, Status
+from ..running.supervisor import run, within
+
+_SEEDS = range(20)  # for a user's generator
+_SECONDS_TO_GENERATE = 30.0
+
+
+class Case(NamedTuple):
+    instance: Instance
+    known: Known
+
+
+def instances(puzzle: PuzzleSource, given: Any) -> Sequence[Instance]:
+    texts = _puzzles_own(puzzle) if given is None else given
+    read = plan.read_all(puzzle.name, plan.sources(puzzle, texts))
+    if unreadable := next((one for one in read if one.fault), None):
+        raise InputError(f"{unreadable.name}: {unreadable.fault}")
+    return list({one.text: one for one in reversed(read)}.values())[::-1]
+
+
+def solved(reference: Job, unsolved: Sequence[Instance], jobs: int | None, notify: Notify) -> list[Case]:
+    """Smallest first."""
+    trials = [
+        Trial(number, one.name, reference.encoding.name, "", reference._replace(instance=one.text))
+        for number, one in enumerate(unsolved)
+    ]
+    with pools.local(jobs, 1, _consulted) as pool:
+        found = {row["run"]: row["known"] for row in pool.rows(trials)}
+    cases = [Case(one, found[number]) for number, one in enumerate(unsolved)]
+    if undecided := [case.instance.name for case in cases if case.known.exists is None]:
+        which = f"{counted(len(undecided), 'instance')}, such as {undecided[0]}"
+        notify(f"the reference did not decide {which}; there, only a wrong answer or a crash can show")
+    return sorted(cases, key=partial(_size, reference.puzzle))
+
+
+def _puzzles_own(source: PuzzleSource) -> list[str]:
+    if tiny_instances := source.outline.tiny_instances:
+        return list(map(source.outline.write_instance, tiny_instances()))
+    return within(_SECONDS_TO_GENERATE, partial(_generated, source), "generating the instances")
+
+
+def _generated(source: PuzzleSource) -> list[str]:
+    with models.loaded(source) as puzzle:
+        if puzzle.generator is None:
+            raise InputError(f"{puzzle.name} defines no function generate(random), so name instances with --cases")
+    return [generate(source, seed=seed) for seed in _SEEDS]
+
+
+def _consulted(trial: Trial, cancel: Callable[[], bool]) -> dict[str, Any]:
+    result = smallest(trial.job, partial(run, cancel=cancel), trial.job.time_limit or inf)
+    _require_sound(trial, result)
+    return {"run": trial.number, "known": Known.from_run(trial.job, result)}
+
+
+def _require_sound(trial: Trial, result: Result) -> None:
+    if result.reason is Reason.INSTANCE:
+        raise InputError(f"{trial.instance}: {result.message}")
+    if result.status is Status.BAD_INPUT:
+        cause = result.message.replace("--encoding", "--reference")
+        raise InputError(f"the reference, {os.path.basename(trial.encoding)}, cannot run: {cause}")
+    if result.status in (Status.WRONG, Status.CRASHED):
+        raise SolverFailed(f"the reference went wrong on {trial.instance}: {result.message}")
+
+
+def _size(source: PuzzleSource, case: Case) -> tuple[float, int, int, str]:
+    """Of a user's instance, only its text tells."""
+    puzzle, text = source.outline, case.instance.text
+    if source.is_users:
+        return 0, 0, len(text), text
+    size = puzzle.instance_size(puzzle.read(text, ignore), case.known.size)
+    return inf if size is None else size, case.known.size or 0, len(text), text

@@ -1,0 +1,112 @@
+"""What `grade` found, and how it reads."""
+
+import json
+import os
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from ....models.drawing.notebook import table
+from ....models.errors import printable
+from ....models.io import files
+from ..compare.arguments import Names
+from ..compare.plan import Instance
+from ..compare.spreadsheet import sheet
+from ..encoding import Encoding, built_in
+from ..running.job import Job
+from .verdicts import Verdict
+
+_FIELDS = ("encoding", "verdict", "message", "instance")
+_MOST_LINES, _LONGEST_IN_A_COMMAND = 20, 1_000  # of an instance that is printed
+
+
+class Grade(NamedTuple):
+    name: str
+    encoding: Encoding | None  # None if its file could not be read
+    verdict: Verdict
+    message: str
+    case: Instance | None = None  # the smallest that showed the failure
+
+
+class Grades:
+    """The verdict on each encoding. `str` gives them as text."""
+
+    def __init__(self, grades: Sequence[Grade], reference: Job) -> None:
+        self._grades, self._reference = grades, reference
+
+    @property
+    def grades(self) -> list[dict[str, Any]]:
+        """A row for each encoding, with its `encoding`, `verdict`, `message` and `instance`."""
+        rows = ((one.name, one.verdict.value, one.message, one.case and one.case.text) for one in self._grades)
+        return [dict(zip(_FIELDS, row, strict=True)) for row in rows]
+
+    @property
+    def passed(self) -> bool:
+        return all(grade.verdict is Verdict.PASSED for grade in self._grades)
+
+    def json(self) -> str:
+        return json.dumps({"grades": self.grades}, indent=2) + "\n"
+
+    def csv(self) -> str:
+        return sheet([_FIELDS, *(row.values() for row in self.grades)])
+
+    def __repr__(self) -> str:
+        passed = sum(grade.verdict is Verdict.PASSED for grade in self._grades)
+        return f"<Grades: {passed} of {len(self._grades)} passed>"
+
+    def __str__(self) -> str:
+        width = max(len(printable(grade.name)) for grade in self._grades)
+        lines = [f"{printable(one.name):<{width}}  {one.verdict:<11}  {one.message}" for one in self._grades]
+        lines += (line for grade in self._grades for line in self._failure(grade))
+        return "".join(f"{printable(line)}\n" for line in lines)
+
+    def _repr_html_(self) -> str:
+        return table(_FIELDS, ([value or "" for value in row.values()] for row in self.grades))
+
+    def _failure(self, grade: Grade) -> Iterator[str]:
+        if grade.case is None or grade.encoding is None:
+            return
+        lines = grade.case.text.expandtabs().splitlines()
+        yield from ("", f"The smallest instance that shows the fault of {grade.name}:")
+        yield from (f"  {line}" for line in lines[:_MOST_LINES] + ["..."] * (len(lines) > _MOST_LINES))
+        if command := self._explain_command(grade.encoding, grade.case):
+            yield from ("To look into it:", f"  {command}")
+
+    def _explain_command(self, encoding: Encoding, case: Instance) -> str:
+        """There is none for what is in no file."""
+        puzzle, reference = self._reference.puzzle, self._reference.encoding
+        if puzzle.parts or encoding.function or reference.function:
+            return ""
+        words = ["puzzlesat explain", *map(_quoted, filter(None, [puzzle.path or puzzle.name, case.path]))]
+        words += "--encoding", _quoted(encoding.name)
+        if reference.name != built_in(puzzle.name)[0]:
+            words += "--reference", _quoted(reference.name)
+        command, lines = " ".join(words), case.text.splitlines()
+        if case.path:
+            return command
+        if os.name == "posix" and len(case.text) <= _LONGEST_IN_A_COMMAND and "".join(lines).isprintable():
+            return f"printf '%s\\n' {shlex.join(lines)} | {command}"
+        return f"{command} FILE, with the instance in FILE; grade -o FOLDER saves it"
+
+
+def saved_in(folder: str, grades: Sequence[Grade], inputs: Iterable[str]) -> list[Grade]:
+    """With each failure's instance in a file that is named after its encoding."""
+    names, saved = Names(), []
+    stems = [files.stem(grade.name) for grade in grades]
+    for grade, stem in zip(grades, stems, strict=True):
+        if stems.count(stem) > 1:  # as when each student has a folder
+            stem = f"{os.path.basename(os.path.dirname(grade.name))}-{stem}".lstrip("-")
+        path = os.path.join(folder, f"{names.new(stem)}.in")
+        saved.append(grade._replace(case=grade.case and grade.case._replace(path=path)))
+    cases = [grade.case for grade in saved if grade.case]
+    files.require_apart([case.path for case in cases], inputs)
+    for case in cases:
+        files.make_folder(folder)
+        files.write(case.path, case.text)
+    return saved
+
+
+def _quoted(word: str) -> str:
+    """For this system's shell. A file's name may not pass for an option."""
+    word = os.path.join(os.curdir, word) if word.startswith("-") else word
+    return shlex.quote(word) if os.name == "posix" else f'"{word}"'

@@ -1,0 +1,31 @@
+"""Tiny instances that between them need each rule, for `grade`."""
+
+from .net import EDGES, FACE_OF, POSITIONS, TIPS, Permutation
+from .rules import REPAINT, SOLVED, TURNS, Pyramid, apply, inverse
+
+_SHIFT = (*POSITIONS[1:], 0)  # unlike the sample's repaint, it is not its own inverse
+_OTHER_COLOURS = SOLVED.translate(str.maketrans("abcd", "cadb"))
+_CENTRES = [position for position in POSITIONS if position not in (*TIPS, *EDGES)]
+# Each face, and the repaint, comes straight after each of the others.
+_PLANS = ("xuX", "xVx", "XwX", "UvU", "uWu", "vwV", "*x*", "*U*", "*v*", "*W*", "**u")
+
+
+def _scrambled(plan: str, repaint: Permutation = _SHIFT, solved: str = SOLVED) -> Pyramid:
+    pyramid = Pyramid(solved, repaint)
+    for name in reversed(plan):
+        pyramid = pyramid._replace(colours=apply(inverse(pyramid.moves[name]), pyramid.colours))
+    return pyramid
+
+
+def _exchange(positions: list[int]) -> Permutation:
+    """Of two of these positions, on different faces. A goal that overlooks their kind takes that for solved."""
+    first = positions[0]
+    second = next(position for position in positions if FACE_OF[position] != FACE_OF[first])
+    return tuple({first: second, second: first}.get(position, position) for position in POSITIONS)
+
+
+INSTANCES = [
+    *(_scrambled(move) for move in ("", *TURNS, REPAINT)),
+    *(_scrambled(REPAINT, _exchange(list(kind))) for kind in (TIPS, EDGES, _CENTRES)),
+    *(_scrambled(plan, solved=_OTHER_COLOURS) for plan in _PLANS),
+]
