@@ -3,6 +3,7 @@
 import sys
 import warnings
 from collections.abc import Callable, ItemsView, Iterable, KeysView, Mapping, Sequence, Set, Sized
+from contextlib import suppress
 from itertools import islice
 from operator import index
 from os.path import basename, dirname
@@ -20,23 +21,49 @@ MOST_VARIABLES = 10_000_000
 MOST_VALUES = 1_000_000  # of a domain that is no plain range
 LARGEST_NUMBER = 2**60  # CP-SAT adds in 64 bits
 
+_ARITHMETIC = "a variable is only a number, and arithmetic on it makes no expression"
+_INSTEAD = "Write -x to negate a Boolean, and a sum as terms (coefficient, variable)"
 _OUR_SOURCE = dirname(dirname(__file__))
 
 
-class Tagged(int):
+class Traced(int):
+    """A number that came from a variable. Arithmetic on it gives another number, and no expression."""
+
+    __slots__ = ()
+
+    def __neg__(self) -> Self:
+        return type(self)(-int(self))
+
+    def __reduce__(self) -> tuple[type[int], tuple[int]]:
+        return int, (int(self),)
+
+
+class Tagged(Traced):
     """A literal that knows which formula made it. Each formula has a subclass of its own."""
 
     __slots__ = ()
     families: ClassVar[Sequence[Family]]
 
-    def __neg__(self) -> Self:
-        return type(self)(-int(self))
-
     def __invert__(self) -> int:
         raise refusal("~x is no negation here; write -x")
 
-    def __reduce__(self) -> tuple[type[int], tuple[int]]:
-        return int, (int(self),)
+
+def _tracing(method: str) -> Callable[[Traced, Any], Any]:
+    plain = getattr(int, method)
+
+    def operate(self: Traced, other: Any) -> Any:
+        result = plain(self, other)
+        if type(result) is not int:
+            return result
+        is_a_sign = method in ("__mul__", "__rmul__") and type(other) is int and abs(other) == 1
+        return type(self)(result) if is_a_sign else Traced(result)
+
+    return operate
+
+
+for _operator in ("add", "sub", "mul", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift"):
+    for _method in (f"__{_operator}__", f"__r{_operator}__"):
+        setattr(Traced, _method, _tracing(_method))
 
 
 class Checking(Trusting):
@@ -87,6 +114,8 @@ class Checking(Trusting):
     def number(self, number: int, meaning: str) -> int:
         if isinstance(number, Tagged):
             raise refusal(f"{meaning} must be a number, but {_name(number)} is a variable")
+        if type(number) is Traced:
+            self._note(f"{_ARITHMETIC}, so {meaning} is just {number}")
         return whole(number, meaning)
 
     def size(self, number: int, meaning: str) -> int:
@@ -143,7 +172,7 @@ class Checking(Trusting):
         return Hints(_or_none(branch_on), [*items(_or_none(cubes), "cubes")], tripwires).renumbered(self.literals)
 
     def assignment(self, assignment: Assignment) -> Assignment:
-        return _CheckedAssignment(assignment, self._known)
+        return _CheckedAssignment(assignment, self._known, self._formula)
 
     def _addend(self, addend: int) -> int:
         number = self._reference(addend)
@@ -167,6 +196,9 @@ class Checking(Trusting):
         number = _literal_number(literal)
         if isinstance(literal, Tagged) and _name(literal) != self._named(number):
             raise refusal(f"{_name(literal)} is a variable of another formula")
+        if type(literal) is Traced:
+            meant = f"{'the negation of ' if number < 0 else ''}the variable {self._named(number)}"
+            self._note(f"{_ARITHMETIC}, so this is {meant}. {_INSTEAD}")
         return number
 
     def _borrow(self, variable: int) -> None:
@@ -189,17 +221,23 @@ class Checking(Trusting):
 
 
 class _CheckedAssignment(Assignment):
-    def __init__(self, assignment: Assignment, own: Callable[[int], int]) -> None:
+    def __init__(self, assignment: Assignment, own: Callable[[int], int], formula: Variables) -> None:
         super().__init__(assignment.values)
         self._assignment, self._own, self.optimal = assignment, own, assignment.optimal
+        self._formula, self._variables = formula, formula.variables
 
     def value(self, variable: int) -> int:
         if (number := self._own(variable)) < 0:
             raise refusal("value takes a variable, not a negation; holds takes either")
-        return self._assignment.value(number)
+        if number <= self._variables:
+            return self._assignment.value(number)
+        with suppress(ReferenceError):  # the formula is gone
+            return self._formula.value_by_definition(number, self.value)
+        return 0
 
     def holds(self, literal: int) -> bool:
-        return self._assignment.holds(self._own(literal))
+        number = self._own(literal)
+        return (self.value(abs(number)) > 0) == (number > 0)
 
     def chosen(self, family: Mapping[Key, int]) -> list[Key]:
         if not isinstance(family, Mapping):
@@ -239,6 +277,8 @@ def _literal_number(literal: Any) -> int:
         raise refusal(f"{shown(literal)} is no literal; unpack a collection of literals with *")
     if isinstance(literal, float) or not hasattr(literal, "__index__"):
         raise refusal(f"{shown(literal)} is no literal")
+    if type(literal) is Traced and not literal:
+        raise refusal(f"{_ARITHMETIC}, so this is 0, which is no literal. {_INSTEAD}")
     if not literal:
         raise refusal("0 is no literal: variables count from 1, and a clause needs no 0 at its end")
     return int(index(literal))

@@ -80,6 +80,9 @@ class Linear(Relation):
         limits = [("=", self.low)] if self.low == self.high else [(">=", self.low), ("<=", self.high)]
         return [f"{sign} {limit}" for sign, limit in limits if limit is not None]
 
+    def admits(self, total: int) -> bool:
+        return (self.low is None or self.low <= total) and (self.high is None or total <= self.high)
+
     @property
     def terms(self) -> list[tuple[int, int]]:
         return [(factor, variable) for variable, factor in self.coefficients.items()]
@@ -88,7 +91,12 @@ class Linear(Relation):
         return Linear(self.terms, self.low, self.high, [*self.when, *when])
 
     def fits(self, variables: Variables) -> bool:
-        return max(variables.reach(self.coefficients), abs(self.low or 0), abs(self.high or 0)) <= LARGEST_SUM
+        """CP-SAT also multiplies a coefficient by other terms' values, and loses solutions if that overflows."""
+        factor = max(map(abs, self.coefficients.values()), default=0)
+        crossed = variables.reach(dict.fromkeys(self.coefficients, factor))
+        is_limbs = factor == _LIMB and len(self.coefficients) == 3  # which cannot be taken apart further
+        largest = max(variables.reach(self.coefficients), abs(self.low or 0), abs(self.high or 0))
+        return largest <= LARGEST_SUM and (crossed <= LARGEST_SUM or is_limbs)
 
     def decomposed(self, new: Variables) -> Iterator[Constraint]:
         """For a sum that does not fit: long addition, with a sum for the last column and one for the rest."""

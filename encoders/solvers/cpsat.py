@@ -17,13 +17,16 @@ from ortools.sat.python import cp_model_helper as helper
 from ...models.errors import InputError, SolverFailed, quoted, unknown_name
 from ..processes import next_in
 from .backend import Backend
+from .constraints import Linear
 from .formats.proto import model_text
+from .formula import Formula
 from .question import Enumeration, Outcome, Question, Reply
 from .variables import Assignment
 
 _MOST_REPEATS = 100  # solutions in a row that differ only in variables that nobody asked about
 # Under this many variables, simplifying a model takes longer than solving it.
 _SMALL = 400
+_LARGE, _LARGEST_OBJECTIVE = 2**30, 2**61
 _WITHOUT_SIMPLIFYING = {"cp_model_presolve": "false", "cp_model_probing_level": 0, "symmetry_level": 0}
 
 
@@ -32,16 +35,37 @@ class CpSat(Backend):
         enumeration = question.enumeration
         # A user's parameters could make one search skip solutions. A lone first one comes sooner with presolve.
         if enumeration and question.budget is None and not self.setup.parameters:
-            if enumeration.search is None and (enumeration.objective or enumeration.found):
+            fits = question.formula.reach(enumeration.objective) <= _LARGEST_OBJECTIVE
+            if fits and enumeration.search is None and (enumeration.objective or enumeration.found):
                 enumeration.search = self._in_one_search(question.in_kinds(self.declared.takes), enumeration)
             if enumeration.search and (reply := next(enumeration.search, None)):
                 return reply
         return super().__call__(question)
 
     def solve(self, question: Question) -> Reply:
+        if question.formula.reach(question.formula.objective) > _LARGEST_OBJECTIVE:
+            return self._bisected(question)
         own = {name.partition(".")[2]: value for name, value in self.setup.parameters.items()}
         (response,) = _responses(model_text(question), self._tuned(question, own) | own)
         return self._reply(question, response)
+
+    def _bisected(self, question: Question) -> Reply:
+        """For an objective that overflows. A bound on it is a sum, which can be decomposed."""
+        formula, best = question.formula, Reply(Outcome.UNSAT)
+        terms = [(factor, variable) for variable, factor in formula.objective.items()]
+        low, high = formula.span(formula.objective)  # of the costs that are still open
+        while low <= high:
+            trial, bounded = (low + high) // 2 if best.assignment else high, formula.snapshot()
+            bounded.objective = {}
+            bounded.define(Linear(terms, None, trial))
+            reply = self(question._replace(formula=bounded))
+            if reply.verdict is Outcome.UNKNOWN:
+                return reply._replace(least=low + formula.offset)
+            if reply.assignment:
+                best, high = reply, sum(factor * reply.assignment.value(variable) for factor, variable in terms) - 1
+            else:
+                low = trial + 1
+        return best
 
     def _in_one_search(self, question: Question, enumeration: Enumeration) -> Generator[Reply, None, None]:
         """The replies to this question and to the enumeration's later ones. It ends early if that is not quicker."""
@@ -83,6 +107,9 @@ class CpSat(Backend):
             parameters |= _WITHOUT_SIMPLIFYING | {"linearization_level": 0}
         elif formula.variables < _SMALL:
             parameters |= _WITHOUT_SIMPLIFYING
+        if _has_large_numbers(formula):
+            # It would compare a solution with its bound as floats, and presolve adds in 32 bits (or-tools#5293).
+            parameters |= {"absolute_gap_limit": 0, "presolve_inclusion_work_limit": 0}
         if question.budget is not None:
             parameters["max_number_of_conflicts"] = question.budget
             if formula.objective:  # what is wanted is a bound, and that comes from the linear relaxation
@@ -160,6 +187,12 @@ def _responses(model_source: str, settings: Mapping[str, object], each: bool = F
             thread.join()
 
 
+def _has_large_numbers(formula: Formula) -> bool:
+    sums = [content.coefficients for _, content, _ in formula.statements() if isinstance(content, Linear)]
+    largest = max(map(formula.reach, [formula.objective, *sums]))
+    return largest + abs(formula.offset) >= _LARGE
+
+
 def _least(question: Question, response: Any) -> int | None:
     formula = question.formula
     if not formula.objective:
@@ -167,4 +200,5 @@ def _least(question: Question, response: Any) -> int | None:
     by_domains = formula.offset + formula.span(formula.objective)[0]
     # A search that stopped before it had a bound leaves the field at 0.
     proved = response.best_objective_bound
-    return max(by_domains, ceil(proved - 1e-6)) if proved or response.solution else by_domains
+    rounding = 1e-6 + (formula.reach(formula.objective) + abs(formula.offset)) / 2**50
+    return max(by_domains, ceil(proved - rounding)) if proved or response.solution else by_domains

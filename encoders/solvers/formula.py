@@ -274,6 +274,12 @@ class Formula(Variables):
     def by_rule(self) -> dict[str, list[Constraint]]:
         return {rule.sentence: constraints for rule, constraints in grouped(self.statements()).items()}
 
+    def value_by_definition(self, variable: int, value: Callable[[int], int]) -> int:
+        for _, content, _ in reversed(self._log):
+            if isinstance(content, Between) and content.literal == variable:
+                return int(content.inside.admits(sum(factor * value(one) for factor, one in content.inside.terms)))
+        return 0
+
     def names(self) -> list[str]:
         """Each variable's name, in order. A name given twice gets a number too."""
         given = [f"unnamed[{variable}]" for variable in range(1, self.variables + 1)]

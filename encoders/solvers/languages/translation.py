@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ..arguments import checking, reading
 from ..backend import ignore
 from ..checks import Checking, items, refusal, shown
+from ..constraints import Linear
 from ..formula import Formula
 from ..variables import Assignment, Key
 from .expressions import listed
@@ -152,8 +153,7 @@ class _ModelsAssignment(Assignment):
 
     def holds(self, literal: Any) -> bool:
         total, low, high, is_negated = self._translation.meaning(literal)
-        value = self._total(total)
-        return ((low is None or low <= value) and (high is None or value <= high)) != is_negated
+        return Linear([], low, high).admits(self._total(total)) != is_negated
 
     def chosen(self, family: Mapping[Key, Any]) -> list[Key]:
         if not isinstance(family, Mapping):

@@ -16,8 +16,9 @@ from ..question import Question, Reply
 from ..rules import Rule
 from ..variables import BOOLEAN, Assignment, Domain, Variables
 from . import global_constraints, integers, linear, sums
-from .cnf import Cnf, Query, Weighted, require_room
+from .cnf import Cnf, Query, Weighted
 from .integers import Integer
+from .sizes import require_room
 
 DOMAINS = Rule("an integer stays within its domain", "integer-domains")
 BOUNDS = Rule("the objective is within a trial bound", "objective-bounds")

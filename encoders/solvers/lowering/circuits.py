@@ -12,7 +12,8 @@ from itertools import pairwise, product
 from ..constraints import Clause
 from ..global_constraints import Circuit
 from ..methods import CircuitEncoding, Methods
-from .cnf import Cnf, require_room
+from .cnf import Cnf
+from .sizes import require_room
 from .sums import count
 
 Arc = tuple[int, int]

@@ -4,20 +4,12 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from ....models.errors import GaveUp
 from ..constraints import Bulk, Clause, Clauses
 from ..hints import Hints
 from ..rules import UNNAMED_RULE, Rule
 from ..variables import Family
 
 Weighted = Sequence[tuple[int, int]]  # weight, literal
-
-MOST_CLAUSES = 10_000_000  # for one constraint; more would take gigabytes
-
-
-def require_room(clauses: float, what: str, setting: str) -> None:
-    if clauses > MOST_CLAUSES:
-        raise GaveUp(f"under {setting}, {what} is past the limit of {MOST_CLAUSES:,} clauses")
 
 
 class Block(NamedTuple):

@@ -9,8 +9,9 @@ from ..constraints import negated
 from ..methods import AllDifferentEncoding, Methods
 from ..variables import domain_of, gaps
 from . import linear, sums
-from .cnf import Cnf, require_room
+from .cnf import Cnf
 from .integers import Integer
+from .sizes import require_room
 
 
 def element(cnf: Cnf, position: Integer, options: Sequence[Integer], target: Integer, methods: Methods) -> None:

@@ -7,13 +7,14 @@ from math import comb
 from operator import eq, le
 from typing import Any, NamedTuple
 
-from ....models.errors import GaveUp
 from ..constraints import Clause, negated
 from ..methods import AtMostOne, Cardinality, Methods, PseudoBoolean
-from .cnf import MOST_CLAUSES, Cnf, Weighted
+from .cnf import Cnf, Weighted
+from .sizes import estimated_clauses, require_room
 
 _AUTO = (AtMostOne.AUTO, Cardinality.AUTO)
 _MOST_DIRECT_CLAUSES = 64
+_LARGEST_TOTAL, _COLUMN = 2**60, 2**30  # pindakaas adds in 64 bits, and says nothing if they overflow
 
 
 def count(cnf: Cnf, literals: Sequence[int], number: int, exact: bool, unless: Sequence[int], methods: Methods) -> None:
@@ -42,13 +43,13 @@ def _at_most(cnf: Cnf, literals: Sequence[int], most: int, unless: Sequence[int]
 def _from_a_library(
     cnf: Cnf, literals: Sequence[int], number: int, exact: bool, unless: Sequence[int], method: AtMostOne | Cardinality
 ) -> None:
-    size = len(literals)
-    if size * (size // 2 if method is AtMostOne.PAIRWISE else min(number, size - number)) > MOST_CLAUSES:
-        raise GaveUp(f"counting {number:,} of {size:,} literals is past the limit of {MOST_CLAUSES:,} clauses")
+    size, weights = len(literals), (1,) * len(literals)
+    what, setting = f"counting {number:,} of {size:,} literals", "amo" if isinstance(method, AtMostOne) else "count"
+    require_room(estimated_clauses(weights, number, exact, method), what, f"{setting}={method}")
     if method in _AUTO:
         pysat_counter(size, number).apply(cnf, "counter", literals, unless)
     else:
-        pindakaas_sum((1,) * size, number, exact, method).apply(cnf, method, literals, unless)
+        pindakaas_sum(weights, number, exact, method).apply(cnf, method, literals, unless)
 
 
 def between(
@@ -58,7 +59,7 @@ def between(
     low, high = max(low or 0, 0), total if high is None else min(high, total)
     if low > high:
         cnf.add([tuple(unless)])
-    elif 0 < low == high < total:
+    elif 0 < low == high < total <= _LARGEST_TOTAL:
         _limit(cnf, terms, high, True, unless, method)
     else:
         _limit(cnf, terms, high, False, unless, method)
@@ -67,8 +68,25 @@ def between(
 
 def _limit(cnf: Cnf, terms: Weighted, limit: int, exact: bool, unless: Sequence[int], method: PseudoBoolean) -> None:
     weights, literals = tuple(weight for weight, _ in terms), [literal for _, literal in terms]
-    if limit < sum(weights):
+    if limit >= sum(weights):
+        return
+    if sum(weights) > _LARGEST_TOTAL:
+        _add_by_columns(cnf, terms, limit, unless, method)
+    else:
+        what = f"a sum of {len(terms):,} weights of up to {max(weights):,}"
+        require_room(estimated_clauses(weights, limit, exact, method), what, f"sum={method}")
         pindakaas_sum(weights, limit, exact, method).apply(cnf, method, literals, unless)
+
+
+def _add_by_columns(cnf: Cnf, terms: Weighted, limit: int, unless: Sequence[int], method: PseudoBoolean) -> None:
+    """Long addition: what the weights' last column has over the limit's is carried to the sum of the rest."""
+    places = [1 << place for place in range(len(terms).bit_length())]
+    carry = list(zip(places, cnf.fresh("carry", places), strict=True))
+    last = [(weight % _COLUMN, literal) for weight, literal in terms if weight % _COLUMN]
+    rest = [(weight // _COLUMN, literal) for weight, literal in terms if weight // _COLUMN]
+    not_carried = [(_COLUMN * place, -bit) for place, bit in carry]
+    _limit(cnf, last + not_carried, limit % _COLUMN + _COLUMN * sum(places), False, unless, method)
+    _limit(cnf, rest + carry, limit // _COLUMN, False, unless, method)
 
 
 # The methods that pindakaas does not simply call by their names in capitals.
