@@ -311,7 +311,7 @@ class Cpmpy(ClauseSolver):
         for variable in translation.variables:
             variable.clear()
         with self._guarded():
-            if assumptions:
+            if assumptions is not None:  # even if there are none, since OR-Tools would keep the last
                 parameters["assumptions"] = assumptions
                 solver.user_vars.update(map(translation.variable, question.assume))
             self._traits.before_search(solver)
