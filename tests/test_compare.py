@@ -154,7 +154,7 @@ def test_names_stay_text_in_the_csv_and_the_page(page):
     assert names[1] in page.inner_text("body") and odd in page.locator("svg").first.text_content()
 
 
-@pytest.mark.parametrize("text", ["", "[]", '{"format": "puzzlesat comparison", "format_version": 3}'])
+@pytest.mark.parametrize("text", ["", "[]", '{"format": "puzzlesat comparison", "format_version": 4}'])
 def test_other_files_are_not_taken_for_results(text):
     assert cli("report", write("r.json", text)).returncode == 2
 

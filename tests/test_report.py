@@ -13,6 +13,14 @@ from puzzlesat.encoders import pyramid
 from support import ROOT, cli, write
 
 FORMAT_1, FORMAT_2 = (ROOT / f"tests/stored/comparison-format{version}.json" for version in (1, 2))
+LACKING = {
+    "settings": "",
+    "instance_size": None,
+    "solvers_used": "",
+    "found_by": "",
+    "solver_chosen": False,
+    "trace": None,
+}
 
 
 def lines(path):
@@ -31,10 +39,10 @@ def edited(name, settings=(), **changes):
 def test_every_format_opens_whole(path):
     done = cli("report", path, "--json", "--csv=r.csv", "--report=r.html")
     shown, stored = json.loads(done.stdout), json.loads(path.read_text())
-    assert shown["rows"] == [{"settings": "", "instance_size": None} | row for row in stored["rows"]]
-    assert (shown["format_version"], shown["missing_runs"], shown["notes"]) == (2, 0, [])
-    assert [row["format_version"] for row in csv.DictReader(lines(Path("r.csv")))] == ["2"] * 8
-    assert 'format-version" content="2"' in Path("r.html").read_text()
+    assert shown["rows"] == [LACKING | row for row in stored["rows"]]
+    assert (shown["format_version"], shown["missing_runs"], shown["notes"]) == (3, 0, [])
+    assert [row["format_version"] for row in csv.DictReader(lines(Path("r.csv")))] == ["3"] * 8
+    assert 'format-version" content="3"' in Path("r.html").read_text()
     Path("again.json").write_text(done.stdout, "utf-16")
     assert Comparison.read("again.json").rows == shown["rows"]
 

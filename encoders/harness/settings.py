@@ -17,7 +17,11 @@ _NEVER_PARAMETERS = ("amo", "count", "sum", "integer", "circuit", WITHOUT)
 
 Texts = Mapping[str, str]
 
-SWITCHES = {"hints": "whether the solver gets an encoding's branch_on, cubes and tripwires"}  # each is on by default
+# Each is on by default.
+SWITCHES = {
+    "hints": "whether the solver gets an encoding's branch_on, cubes and tripwires",
+    "improve": "whether --optimal goes on from an encoding's answer with the built-in ones",
+}
 
 
 class Settings(NamedTuple):
@@ -26,6 +30,7 @@ class Settings(NamedTuple):
     solver_parameters: Texts  # by their whole names, such as cpsat.num_workers
     parameters: Mapping[str, Any]  # of the encoding's `solve`
     hints: bool = True
+    improve: bool = True
 
 
 class Parameter(NamedTuple):

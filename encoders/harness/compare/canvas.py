@@ -1,7 +1,9 @@
 """How a plot looks, on a page and in a paper."""
 
+import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from html import escape
 from io import BytesIO
 from itertools import cycle
 from textwrap import wrap
@@ -14,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from ....models.drawing.scene import BLUE, FAINT, GREEN, INK, ORANGE, PAPER, PINK, VERMILION
+from ....models.drawing.scene import BLUE, FAINT, GREEN, GREY, INK, ORANGE, PAPER, PINK, VERMILION
 
 # No two share a marker, and neighbours differ in their dashes too, so that they can be told apart in grey.
 LOOKS: list[dict[str, Any]] = [
@@ -22,7 +24,7 @@ LOOKS: list[dict[str, Any]] = [
     for marker, colour, dashes, hollow in zip(
         "os^DvP<X>h",
         cycle((BLUE, VERMILION, GREEN, INK, PINK, ORANGE)),
-        cycle(("-", "--", "-.", ":")),
+        cycle(("-", "--", "-.")),  # dots are kept for the time limit
         cycle((False, True)),
         strict=False,
     )
@@ -41,7 +43,10 @@ _STYLE = {
     "legend.frameon": False,
     "legend.handlelength": 3.2,
 }
+_DOTTED: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 0.8}
+_ASIDE: dict[str, Any] = {"color": GREY, "size": "small", "va": "bottom"}
 _MOST_LINES = 5  # of one name
+_LINK = re.compile(r'<a xlink:href="#tip-(\d+)"[^>]*>')
 
 
 class Medium(NamedTuple):
@@ -75,9 +80,44 @@ class Canvas:
         self._medium, self._legend = medium, dict[Line2D, str]()
         self.figure = Figure(layout="constrained")
         self.axes: Axes = self.figure.add_subplot()
+        self.caption: list[str] = []  # sentences, on what was really drawn
+        self.tips: list[str] = []  # the names of the points
 
     def line(self, name: str, across: Sequence[float], up: Sequence[float], **look: Any) -> None:
         self._legend[self.axes.plot(across, up, **look)[0]] = self.label(name)
+
+    def points(self, named: Mapping[tuple[float, float], str], **look: Any) -> None:
+        """On a page, each tells its name to the pointer. matplotlib can only link it, so it links to its number."""
+        marks = self.axes.scatter(*zip(*named, strict=True), **look)
+        if self._medium is PAGE:
+            self.tips = list(named.values())
+            marks.set_urls([f"#tip-{number}" for number in range(len(named))])
+
+    def note_the_rest(self, variants: int) -> None:
+        if variants > len(LOOKS):
+            self.line(f"(the best {len(LOOKS)} of {variants:,} variants)", [], [], linestyle="")
+
+    def log_axis(self, name: str, values: Sequence[float]) -> tuple[float, float]:
+        """Returns its ends."""
+        low, high = min(values) / 1.6, max(values) * 1.6
+        self.axes.set(**{f"{name}scale": "log", f"{name}lim": (low, high)})
+        number_plainly(getattr(self.axes, f"{name}axis"), low, high)
+        return low, high
+
+    def show_time_limit(self, limit: float, axes: str) -> None:
+        """On each of these axes, such as "xy". One that is out of sight is neither drawn nor mentioned."""
+        low, high = self.axes.get_xlim() if "x" in axes else self.axes.get_ylim()
+        if not low < limit < high:
+            return
+        self.caption.append(f"The time limit of {limit:g} s is dotted.")
+        if "x" in axes:
+            self.axes.axvline(limit, **_DOTTED)
+            self.axes.text(
+                limit, 0.02, "time limit", transform=self.axes.get_xaxis_transform(), rotation=90, ha="right", **_ASIDE
+            )
+        if "y" in axes:
+            self.axes.axhline(limit, **_DOTTED)
+            self.axes.text(0.02, limit, "time limit", transform=self.axes.get_yaxis_transform(), **_ASIDE)
 
     def label(self, name: str, share: float = 1) -> str:
         """Fit for this `share` of the width. A long path is cut first, since any setting may be what differs."""
@@ -101,27 +141,41 @@ class Canvas:
         return content.getvalue()
 
 
+class Picture(NamedTuple):
+    svg: str  # fit to stand in a page
+    caption: str
+
+
 class Plot(NamedTuple):
+    title: str
     draw: Callable[[Canvas], None]
     lack: str = ""  # why it cannot be drawn
     aspect: float = 0.65  # its height over its width, without the legend
 
-    def svg(self) -> str:
-        return self._rendered(PAGE).decode()
+    def picture(self) -> Picture:
+        content, canvas = self._rendered(PAGE)
+        svg = "<svg" + content.decode().partition("<svg")[2]
+        svg = _LINK.sub(lambda link: f"<a><title>{escape(canvas.tips[int(link[1])])}</title>", svg)
+        return Picture(svg, " ".join(canvas.caption))
 
     def pdf(self) -> bytes:
-        return self._rendered(COLUMN)
+        return self._rendered(COLUMN)[0]
 
-    def _rendered(self, medium: Medium) -> bytes:
+    def _rendered(self, medium: Medium) -> tuple[bytes, Canvas]:
         with style.context(["default", _STYLE, medium.style]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
             self.draw(canvas := Canvas(medium))
-            return canvas.saved(self.aspect)
+            return canvas.saved(self.aspect), canvas
 
 
 def number_plainly(axis: Axis, low: float, high: float) -> None:
-    """A logarithmic axis with 0.1 and 10 for its powers, and 2 and 5 between them if those are few."""
+    """A logarithmic axis with 0.1 and 10 for its powers, and round numbers between them if those are few."""
     if high / low < 500:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low > 10 else (1, 1.5, 2, 3, 5, 7)))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
     axis.set_minor_formatter(NullFormatter())
+
+
+def spread(length: int, most: int) -> list[int]:
+    """Evenly spaced places in a list, with its first and its last."""
+    return list(range(length)) if length <= most else [n * (length - 1) // (most - 1) for n in range(most)]

@@ -7,13 +7,13 @@ from functools import cached_property
 from ....models.errors import InputError, counted, printable
 from ....models.io import files
 from ....models.io.reading import Notify, ignore
-from . import spreadsheet, summary
+from . import findings, spreadsheet, summary
 from .arguments import listed, path_of
+from .conclusion import conclusion
 from .joining import read_joined
 from .outputs import Outputs
 from .rows import Row
 from .store import Results
-from .summary import caveats
 
 Path = str | os.PathLike[str]
 
@@ -50,23 +50,28 @@ class Comparison:
         return self._results.missing
 
     @cached_property
+    def conclusion(self) -> str:
+        """Which variant is best, and whether its lead is more than noise."""
+        return conclusion(self._ranked)
+
+    @cached_property
     def problems(self) -> list[str]:
         """Wrong answers and disagreements."""
-        return list(summary.problems(self._results))
+        return findings.problems(self._results)
 
     @cached_property
     def caveats(self) -> list[str]:
         """What limits the summary's worth, such as missing runs or different machines."""
-        return caveats(self._results, self._ranked)
+        return findings.caveats(self._results, self._ranked)
 
     @cached_property
     def mishaps(self) -> list[str]:
         """Why some runs crashed or never started."""
-        return summary.at_most(_MOST_MISHAPS, summary.mishaps(self._results))
+        return findings.at_most(_MOST_MISHAPS, findings.mishaps(self._results))
 
     def json(self) -> str:
         """A results file, with what is missing from it."""
-        return self._results.text(missing_runs=self.missing, notes=self.caveats)
+        return self._results.text(missing_runs=self.missing, notes=self.caveats, conclusion=self.conclusion)
 
     def write(
         self,
@@ -84,17 +89,17 @@ class Comparison:
 
     def __repr__(self) -> str:
         variants = self._ranked[:-1]
-        scores = [f"{one.name} {len(one.times)}/{len(one.rows)}" for one in variants]
+        scores = [f"{one.name} {len(one.solved)}/{len(one.rows)}" for one in variants]
         facts = [f"{counted(len(self._results.rows), 'run')} of {self.puzzle}"]
         facts += [f"{self.missing:,} missing"] * bool(self.missing)
         facts += [counted(len(self.problems), "problem")] * bool(self.problems)
-        solved = f"; solved: {', '.join(summary.at_most(_MOST_NAMED, scores))}" * bool(scores)
+        solved = f"; solved: {', '.join(findings.at_most(_MOST_NAMED, scores))}" * bool(scores)
         return f"<Comparison: {', '.join(facts)}{solved}>"
 
     def __str__(self) -> str:
         from . import terminal
 
-        return terminal.summary(self._ranked, self.caveats, self.problems)
+        return terminal.summary(self._ranked, self.conclusion, self.caveats, self.problems)
 
     def _repr_html_(self) -> str:
         from .report import notebook_view

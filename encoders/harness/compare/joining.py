@@ -31,6 +31,8 @@ def _joined(files: Mapping[str, Results]) -> Results:
     first = next(iter(files.values()))
     differing = [name for name in _SET_APART if len({part[name] for one in files.values() for part in one.parts}) > 1]
     remarks = [remark for results in files.values() for remark in results.settings.get("remarks", [])]
+    if len({results.settings.get("puzzle_code") for results in files.values()}) > 1:
+        remarks.append(f"the runs were made with different versions of {first.settings['puzzle']}")
     instances, encodings = _Register("instance", remarks), _Register("encoding", remarks)
     rows, parts, missing, offset = list[Row](), list[dict[str, Any]](), 0, 0
     for path, results in _without_repeats(files, remarks):
@@ -39,6 +41,8 @@ def _joined(files: Mapping[str, Results]) -> Results:
             marks = [f"{name}={part[name]}".lower() for name in differing if f" {name}=" not in f" {row['settings']}"]
             row["run"] += offset
             row["instance"] = instance.get(row["instance"], row["instance"])
+            if row["found_by"] == row["encoding"]:
+                row["found_by"] = encoding.get(row["encoding"], row["encoding"])
             row["encoding"] = encoding.get(row["encoding"], row["encoding"])
             row["settings"] = " ".join([row["settings"], *marks]).strip()
         parts += [part | {"first_run": max(1, part["first_run"]) + offset} for part in results.parts]
@@ -75,7 +79,7 @@ def _without_repeats(files: Mapping[str, Results], remarks: list[str]) -> Iterat
 
 def _measurement(row: Row) -> tuple[object, ...]:
     """What tells a run from every other, whatever number it goes by."""
-    return tuple(value for name, value in row.items() if name not in ("run", "instance_size"))
+    return tuple(value for name, value in row.items() if name not in ("run", "instance_size", *store.ADDED_IN_FORMAT_3))
 
 
 class _Register:

@@ -11,7 +11,7 @@ from ....models.io import files
 from .arguments import path_of
 from .journal import claimed
 
-FIGURES = ("cactus", "scatter", "scaling")
+FIGURES = ("cactus", "scatter", "scaling", "anytime")
 
 
 class Outputs(NamedTuple):

@@ -5,33 +5,37 @@ from contextlib import suppress
 from html import escape
 from importlib.resources import files
 from itertools import islice
-from statistics import median
+from math import inf
+from statistics import median, median_low
 from string import Template
 
 from ....models.drawing import notebook
 from ....models.errors import printable
-from ..running.result import Status
-from .rows import Row
+from .conclusion import conclusion
+from .findings import at_most, caveats, mishaps, problems
 from .store import FORMAT_VERSION, Results
-from .summary import DECIDED, HEADINGS, METHOD, Standing, at_most, caveats, grouped, leading, mishaps, problems
+from .summary import Standing, found_after, grouped, headings, leading, method
 
 # A browser is slow to open more; the CSV has every row.
 _MOST_VARIANTS, _MOST_COLUMNS, _MOST_CELLS, _MOST_NOTES = 1_000, 40, 10_000, 100
 _MOST_IN_A_NOTEBOOK = 50
+_BY_TIME = "Median time over the seeds, and in brackets the smallest answer. The quickest is in bold."
+_BY_SIZE = "The median answer over the seeds, the lower bound, and when the answer was found. The smallest is in bold."
 
 
 def page(results: Results, ranked: Sequence[Standing]) -> str:
-    pictures = _pictures(results, ranked)
     return Template(files(__package__).joinpath("report.html").read_text("utf-8")).substitute(
-        pictures,
         version=FORMAT_VERSION,
         puzzle=_text(results.settings["puzzle"]),
-        problems=_each('<p class="problem" role="alert">{}</p>', list(problems(results))),
+        conclusion=_each('<p class="conclusion">{}</p>', _concluded(ranked)),
         caveats=_each('<p class="caveat">{}</p>', caveats(results, ranked)),
-        summary=_table(HEADINGS, (map(_cell, standing.cells()) for standing in leading(ranked, _MOST_VARIANTS)))
+        summary=_table(headings(ranked), map(_standing, leading(ranked, _MOST_VARIANTS)))
         + _part_shown(_MOST_VARIANTS, len(ranked) - 1, "best", "variants"),
-        method=METHOD,
+        method=method(ranked),
+        problems=_each('<p class="problem" role="alert">{}</p>', problems(results)),
         mishaps=_each("<li>{}</li>", mishaps(results)),
+        plots="\n".join(_plots(results, ranked)),
+        instances_legend=_BY_SIZE if results.is_optimising else _BY_TIME,
         instances=_by_instance(results, ranked[:-1]),
         settings="".join(f"<dt>{_text(name)}</dt><dd>{_text(value)}</dd>" for name, value in _facts(results)),
     )
@@ -39,35 +43,49 @@ def page(results: Results, ranked: Sequence[Standing]) -> str:
 
 def notebook_view(results: Results, ranked: Sequence[Standing]) -> str:
     parts = [
-        notebook.table(HEADINGS, (standing.cells() for standing in leading(ranked, _MOST_IN_A_NOTEBOOK))),
+        notebook.table(headings(ranked), (standing.cells() for standing in leading(ranked, _MOST_IN_A_NOTEBOOK))),
         _part_shown(_MOST_IN_A_NOTEBOOK, len(ranked) - 1, "best", "variants"),
-        _each("<p><strong>{}</strong></p>", list(problems(results))),
-        _each("<p>{}</p>", [*caveats(results, ranked), *mishaps(results)]),
+        _each("<p><strong>{}</strong></p>", problems(results)),
+        _each("<p>{}</p>", [*_concluded(ranked), *caveats(results, ranked), *mishaps(results)]),
     ]
     with suppress(ImportError):  # the plots need an extra
-        drawn = [picture for picture in _pictures(results, ranked).values() if picture.startswith("<svg")]
+        from . import plots
+
+        drawn = [plot.picture().svg for plot in plots.of(results.settings["puzzle"], ranked).values() if not plot.lack]
         parts += ['<div style="display:flex;flex-wrap:wrap;align-items:start;gap:1em">', *drawn, "</div>"]
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def _pictures(results: Results, ranked: Sequence[Standing]) -> dict[str, str]:
+def _concluded(ranked: Sequence[Standing]) -> list[str]:
+    return [said] if (said := conclusion(ranked)) else []
+
+
+def _standing(standing: Standing) -> list[str]:
+    *cells, unsolved = standing.cells()
+    return [*map(_cell, cells), _cell(unsolved, "problem" if standing.wrong else "")]
+
+
+def _plots(results: Results, ranked: Sequence[Standing]) -> Iterator[str]:
     from . import plots
 
-    return {
-        name: f"<p>This is not drawn: {plot.lack}.</p>" if plot.lack else _inline(plot.svg())
-        for name, plot in plots.of(results.settings["puzzle"], ranked).items()
-    }
+    for plot in plots.of(results.settings["puzzle"], ranked).values():
+        yield f"<h2>{plot.title}</h2>"
+        if plot.lack:
+            yield f'<p class="note">This is not drawn: {plot.lack}.</p>'
+        else:
+            svg, caption = plot.picture()
+            yield f'<figure><figcaption class="note">{_text(caption)}</figcaption>{svg}</figure>'
 
 
 def _by_instance(results: Results, variants: Sequence[Standing]) -> str:
     shown, names = variants[:_MOST_COLUMNS], dict.fromkeys(row["instance"] for row in results.rows)
     columns, most = [grouped(one.rows, lambda row: row["instance"]) for one in shown], _MOST_CELLS // (len(shown) + 1)
 
-    def line(instance: str) -> list[str]:
-        runs = [column.get(instance, []) for column in columns]
-        times = {place: median(map(shown[place].penalised, rows)) for place, rows in enumerate(runs) if rows}
-        quickest = min(times, key=times.__getitem__, default=None)
-        return [_cell(instance), *(_outcome(rows, place == quickest) for place, rows in enumerate(runs))]
+    def line(instance: str) -> Iterator[str]:
+        runs = [one._replace(rows=column.get(instance, [])) for one, column in zip(shown, columns, strict=True)]
+        costs = [median(map(one.cost, one.rows)) if one.rows else inf for one in runs]
+        yield _cell(instance)
+        yield from (_outcome(one, cost == min(costs)) for one, cost in zip(runs, costs, strict=True))
 
     return (
         _part_shown(most, len(names), "first", "instances")
@@ -76,15 +94,20 @@ def _by_instance(results: Results, variants: Sequence[Standing]) -> str:
     )
 
 
-def _outcome(rows: Sequence[Row], quickest: bool) -> str:
-    decided = [row for row in rows if row["status"] in DECIDED]
-    others = list(dict.fromkeys(str(row["status"]) for row in rows if row["status"] not in DECIDED))
-    if not decided:
-        return _cell(", ".join(others) or "not run", "problem" if Status.WRONG in others else "unsolved")
-    size = min((row["size"] for row in decided if row["size"] is not None), default=decided[0]["status"])
-    share = f", {len(decided)}/{len(rows)} solved" if others else ""
-    look = "problem" if Status.WRONG in others else "best" if quickest else ""
-    return _cell(f"{median(row['seconds'] for row in decided):.3f} s ({size}){share}", look)
+def _outcome(runs: Standing, is_best: bool) -> str:
+    """Of one variant on one instance."""
+    solved = runs.solved
+    if not solved:
+        endings = ", ".join(dict.fromkeys(row["status"] for row in runs.rows))
+        return _cell(endings or "not run", "problem" if runs.wrong else "unsolved")
+    sizes = [row["size"] for row in solved if row["size"] is not None]
+    if runs.is_by_size and sizes:
+        proof = "proved" if all(map(runs.has_finished, solved)) else f"≥ {min(row['lower_bound'] for row in solved):,}"
+        text = f"{median_low(sizes):,} ({proof}) at {median(map(found_after, solved)):.3f} s"
+    else:
+        text = f"{median(row['seconds'] for row in solved):.3f} s ({min(sizes, default=solved[0]['status'])})"
+    share = f", {len(solved)}/{len(runs.rows)} solved" if len(solved) < len(runs.rows) else ""
+    return _cell(text + share, "problem" if runs.wrong else "best" if is_best else "")
 
 
 def _facts(results: Results) -> Iterator[tuple[str, object]]:
@@ -121,7 +144,3 @@ def _cell(value: object, look: str = "") -> str:
 
 def _text(value: object) -> str:
     return escape(printable(value))
-
-
-def _inline(svg: str) -> str:
-    return svg[svg.index("<svg") :]

@@ -35,7 +35,9 @@ COLUMNS: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("variables", "constraints", "solver_calls"), _WHOLE),
     "conflicts": _WHOLE_OR_NONE,
     **dict.fromkeys(("build_seconds", "solve_seconds", "seconds", "wall_seconds", "peak_megabytes"), _NUMBER),
-    **dict.fromkeys(("message", "machine", "versions"), _TEXT),
+    **dict.fromkeys(("message", "machine", "versions", "solvers_used", "found_by"), _TEXT),
+    "solver_chosen": (bool,),  # by the user, so that it gets every question
+    "trace": (list, NoneType),
 }
 _LONGEST_MESSAGE = 2_000  # characters
 
@@ -75,6 +77,7 @@ def settled(rows: Sequence[Row]) -> list[Row]:
 def _row(trial: Trial, result: Result, wall_seconds: float) -> Row:
     job, puzzle, here = trial.job, trial.job.puzzle.outline, environment()
     accepted = result.size if result.status is Status.SOLVED else None
+    finder = trial.encoding if result.encoding == job.encoding.name else result.encoding
     fields: Row = result._asdict() | {
         "run": trial.number,
         "instance": trial.instance,
@@ -84,6 +87,9 @@ def _row(trial: Trial, result: Result, wall_seconds: float) -> Row:
         "status": result.status.value,
         "message": result.message[:_LONGEST_MESSAGE],
         "solver": result.solver or OWN_SOLVER,
+        "solver_chosen": job.solver is not None,
+        "found_by": "" if result.output is None else finder,
+        "trace": [list(gain) for gain in result.trace] if job.optimal else None,
         "seconds": result.build_seconds + result.solve_seconds,
         "wall_seconds": wall_seconds,
         "machine": here["machine"]["name"],

@@ -10,12 +10,13 @@ from typing import Any
 from ....models.errors import explained
 from ....models.io import files
 from .rows import COLUMNS, Row
-from .store import ADDED_IN_FORMAT_2, FORMAT_VERSION, Results
+from .store import ADDED_IN_FORMAT_2, ADDED_IN_FORMAT_3, FORMAT_VERSION, Results
 
 # New columns go last, so that the others keep their places.
 _HEADINGS = (
-    *(name for name in COLUMNS if name not in ADDED_IN_FORMAT_2),
+    *(name for name in COLUMNS if name not in ADDED_IN_FORMAT_2 | ADDED_IN_FORMAT_3),
     *("puzzle", "time_limit", "memory_limit", "bound", "format_version", *ADDED_IN_FORMAT_2, "workers"),
+    *("solvers_used", "found_by", "solver_chosen"),
 )
 _STARTS_A_FORMULA = ("=", "+", "-", "@")
 

@@ -13,12 +13,14 @@ from ....models.errors import InputError
 from ....models.io import files
 from ..running.result import Status
 from .arguments import MOST_RUNS
+from .plan import OWN_SOLVER
 from .rows import COLUMNS, Row, environment, settled
 
-FORMAT, FORMAT_VERSION = "puzzlesat comparison", 2
+FORMAT, FORMAT_VERSION = "puzzlesat comparison", 3
 END = "\n]}\n"
 RESULTS_LIMIT = 1024 * files.MEGABYTE
 ADDED_IN_FORMAT_2 = {"settings": "", "instance_size": None}
+ADDED_IN_FORMAT_3 = {"solvers_used": "", "found_by": "", "solver_chosen": False, "trace": None}
 CONDITIONS = ("time_limit", "memory_limit", "bound", "optimal", "workers")
 
 _MOST_LINES = 2 * MOST_RUNS
@@ -46,6 +48,10 @@ class Results(NamedTuple):
         whole = {"first_run": 0, **{name: self.settings[name] for name in CONDITIONS}, "environment": self.environment}
         return self.settings.get("parts") or [whole]
 
+    @property
+    def is_optimising(self) -> bool:
+        return any(part["optimal"] for part in self.parts)
+
     def rows_with_parts(self) -> Iterator[tuple[Row, dict[str, Any]]]:
         ahead = self.parts[::-1]
         for row in self.rows:
@@ -64,11 +70,11 @@ def read(path: str) -> Results:
         head, stored = _parsed(path, data if data.startswith(b'{"') else files.to_text(data).encode())
         if head["format"] != FORMAT:
             raise ValueError
-        if (version := head["format_version"]) not in (1, FORMAT_VERSION):
-            raise InputError(f"{path} has format version {brief(version)}; this release reads 1 and {FORMAT_VERSION}")
-        settings, added = _upgraded(head["settings"]) if version == 1 else (head["settings"], {})
+        if (version := head["format_version"]) not in range(1, FORMAT_VERSION + 1):
+            raise InputError(f"{path} has format version {brief(version)}; this release reads 1 to {FORMAT_VERSION}")
+        settings = _upgraded_settings(head["settings"], version)
         _require_sound(Results(settings, head["environment"], []))
-        rows = [_checked(row, added, place, settings["puzzle"] in PUZZLES) for place, row in stored]
+        rows = [_checked(_upgraded_row(row, settings, version), place, settings["puzzle"]) for place, row in stored]
         return Results(settings, head["environment"], settled(rows))
     except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
         raise InputError(f"{path} is not a results file of `puzzlesat compare`, or is damaged") from None
@@ -76,10 +82,28 @@ def read(path: str) -> Results:
         raise InputError(f"{path} is too large for the memory at hand") from None
 
 
-def _upgraded(settings: dict[str, Any]) -> tuple[dict[str, Any], Row]:
-    """From format 1: its settings as they are now, and what each of its rows lacks."""
+def _upgraded_settings(settings: dict[str, Any], version: int) -> dict[str, Any]:
+    if version > 1:
+        return settings
     runs = prod(len(settings[name]) for name in ("instances", "encodings", "solvers", "seeds"))
-    return settings | {"settings": {}, "workers": 1, "runs": runs}, dict(ADDED_IN_FORMAT_2)
+    return settings | {"settings": {}, "workers": 1, "runs": runs}
+
+
+def _upgraded_row(row: Any, settings: dict[str, Any], version: int) -> Any:
+    """What an older format did not record stays empty."""
+    if version < 2 and isinstance(row, dict):
+        row = ADDED_IN_FORMAT_2 | row
+    if version < 3 and isinstance(row, dict):
+        row = ADDED_IN_FORMAT_3 | {"solver_chosen": _had_its_solver_chosen(row, settings)} | row
+    return row
+
+
+def _had_its_solver_chosen(row: Row, settings: dict[str, Any]) -> bool:
+    """A run's number tells its place among the solvers, unless a join has numbered it anew."""
+    solvers, number = settings["solvers"], row.get("run")
+    if "parts" in settings or not (solvers and settings["seeds"] and isinstance(number, int)):
+        return row.get("solver") in solvers and row["solver"] != OWN_SOLVER
+    return bool(solvers[(number - 1) // len(settings["seeds"]) % len(solvers)] != OWN_SOLVER)
 
 
 def _parsed(path: str, data: bytes) -> tuple[Any, Iterator[tuple[str, Any]]]:
@@ -97,7 +121,10 @@ def _line_by_line(path: str, lines: BytesIO) -> Iterator[tuple[str, Any]]:
     for number, line in enumerate(lines, 2):
         if number > _MOST_LINES:
             raise InputError(f"{path} is over the limit of {_MOST_LINES:,} lines")
-        if text := line.rstrip().removesuffix(b"]}").removesuffix(b","):
+        text = line.strip().removesuffix(b",")
+        if text == b"]}" or text.endswith(b"}]}"):  # the file's own end, and not that of a row's trace
+            text = text.removesuffix(b"]}")
+        if text:
             try:
                 yield f"{path}, line {number}", json.loads(text.decode())
             except (RecursionError, ValueError):
@@ -105,23 +132,33 @@ def _line_by_line(path: str, lines: BytesIO) -> Iterator[tuple[str, Any]]:
                     yield f"{path}, line {number}", None
 
 
-def _checked(stored: Any, added: Row, place: str, has_sizes: bool) -> Row:
+def _checked(stored: Any, place: str, puzzle: str) -> Row:
     def damaged(cause: str) -> InputError:
         return InputError(f"{place}: the row is damaged: {cause}")
 
     if not isinstance(stored, dict):
         raise damaged("it is no JSON object")
-    row, stored = {}, added | stored
+    row = {}
     for name, kinds in COLUMNS.items():
-        kind = type(value := stored.get(name, ...))
-        if kind not in kinds or (kind in (int, float) and not 0 <= value < _LARGEST_FIGURE):
+        if not _is_one_of(kinds, value := stored.get(name, ...)):
             raise damaged(f"it has no {name}" if value is ... else f"{name} cannot be {brief(value)}")
-        row[name] = sys.intern(value) if kind is str else value  # most texts recur in every row
+        row[name] = sys.intern(value) if type(value) is str else value  # most texts recur in every row
     if row["status"] not in _ENDINGS:
         raise damaged(f"status cannot be {brief(row['status'])}")
-    if has_sizes and row["status"] == Status.SOLVED and row["size"] is None:
+    if not all(map(_is_gain, row["trace"] or ())):
+        raise damaged(f"trace cannot be {brief(row['trace'])}")
+    if puzzle in PUZZLES and row["status"] == Status.SOLVED and row["size"] is None:
         raise damaged("it is solved, but has no size")
     return row
+
+
+def _is_one_of(kinds: Sequence[type], value: Any) -> bool:
+    return type(value) in kinds and (type(value) not in (int, float) or 0 <= value < _LARGEST_FIGURE)
+
+
+def _is_gain(value: Any) -> bool:
+    kinds = [COLUMNS[name] for name in ("seconds", "size", "lower_bound")]
+    return isinstance(value, list) and len(value) == len(kinds) and all(map(_is_one_of, kinds, value))
 
 
 def _require_sound(results: Results) -> None:

@@ -22,13 +22,15 @@ class Figures(NamedTuple):
     conflicts: int | None = None
     build_seconds: float = 0.0
     solve_seconds: float = 0.0
+    solvers_used: str = ""
 
     def after(self, seconds: float) -> "Figures":
         return self._replace(**{self.clock: getattr(self, self.clock) + seconds}) if self.clock else self
 
 
 class Proved(NamedTuple):
-    lower_bound: int
+    lower_bound: int  # 0 takes back all that went before
+    seconds: float  # of building and solving
 
 
 class Found(NamedTuple):
@@ -37,6 +39,7 @@ class Found(NamedTuple):
     answer: str
     size: int | None
     encoding: str
+    seconds: float
 
 
 class Rejected(NamedTuple):

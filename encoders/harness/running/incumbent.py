@@ -1,5 +1,6 @@
 """What a run has to show: its best answer, checked against the rules, and the bound that it has proved."""
 
+from collections.abc import Callable
 from typing import Any
 
 from ....models.errors import WrongAnswer
@@ -18,8 +19,8 @@ class FalseBound(WrongAnswer):
 
 
 class Incumbent:
-    def __init__(self, job: Job, puzzle: Puzzle[Any, Any], send: Send) -> None:
-        self._job, self._puzzle, self._send = job, puzzle, send
+    def __init__(self, job: Job, puzzle: Puzzle[Any, Any], send: Send, seconds: Callable[[], float]) -> None:
+        self._job, self._puzzle, self._send, self._seconds = job, puzzle, send, seconds
         self._listed: set[str] = set()
         self._listed_bytes = self.lower_bound = 0
         self.output: str | None = None  # of the smallest answer
@@ -36,7 +37,7 @@ class Incumbent:
     def record_bound(self, size: int) -> None:
         if self._puzzle.size:
             self.lower_bound = size
-            self._send(Proved(size))
+            self._send(Proved(size, self._seconds()))
 
     def accept(self, answer: Any, finder: str) -> None:
         output = self._checked(answer)
@@ -47,11 +48,12 @@ class Incumbent:
         if is_better := self.size is None or size is None or size < self.size:
             self.output, self.size = output, size
             self.require_true_bound()
+        found = Found(output, size, finder, self._seconds())
         if not self._job.lists_answers:
             if is_better:
-                self._send(Found(output, size, finder))
+                self._send(found)
         elif output not in self._listed and self._is_within_bound(size):
-            self._list(Found(output, size, finder))
+            self._list(found)
 
     def require_true_bound(self) -> None:
         if self.size is not None and self.size < self.lower_bound:

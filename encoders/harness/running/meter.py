@@ -19,12 +19,14 @@ class Meter:
         """Unless the solver `is_chosen` by the user, each question may name its own."""
         self._solver, self._is_chosen, self._setup, self._send = solver, is_chosen, setup, send
         self.backends: dict[str, Backend] = {}
+        self.used: set[str] = set()  # the solvers that were asked
         self._figures = Figures(None, solver)
         self._since = self._reported = 0.0
 
     def __call__(self, question: Question) -> Reply:
         backend = self.backend(self._solver if self._is_chosen else question.solver or self._solver)
         variables, constraints = backend.prepare(question)
+        self.used.add(backend.name)
         self._figures = self._figures._replace(
             question=question.about,
             variables=max(self._figures.variables, variables),
@@ -45,7 +47,12 @@ class Meter:
         self._figures, self._since = self._figures.after(now - self._since)._replace(clock=clock), now
         if not quietly:
             self._reported = now
-            self._send(self._figures)
+            self._send(self._figures._replace(solvers_used="+".join(sorted(self.used))))
+
+    def seconds(self) -> float:
+        """Of building and solving, so far."""
+        figures = self._figures.after(perf_counter() - self._since)
+        return figures.build_seconds + figures.solve_seconds
 
     def backend(self, name: str) -> Backend:
         if name not in self.backends:

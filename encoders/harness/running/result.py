@@ -81,6 +81,8 @@ class Result(NamedTuple):
     instance: str = ""  # in the judge's format
     answers: Sequence[str] = ()  # each of those in `output`
     reason: Reason | None = None
+    solvers_used: str = ""  # those that its questions went to, as cpsat+minisat22
+    trace: Sequence[tuple[float, int | None, int]] = ()  # under `optimal`: seconds, size and lower bound, at each gain
 
     def __repr__(self) -> str:
         size = "" if self.size is None else f", size {self.size}{', optimal' if self.optimal else ''}"

@@ -92,6 +92,7 @@ class _Supervisor:
         self._result = self._result._replace(settings=dict(job.settings), instance=job.instance)
         self._figures, self._peak = Figures(None, job.solver), 0.0
         self._answers: list[str] = []
+        self._trace: list[tuple[float, int | None, int]] = []
         self.unmatched = ""
         self._started = self._heard = perf_counter()
         self._stopped: Ended | None = None
@@ -100,7 +101,7 @@ class _Supervisor:
     def so_far(self) -> Result:
         figures = self._figures.after(perf_counter() - self._heard)._asdict()
         del figures["clock"]
-        return self._result._replace(answers=self._answers, peak_megabytes=self._peak, **figures)
+        return self._result._replace(answers=self._answers, trace=self._trace, peak_megabytes=self._peak, **figures)
 
     def hear(self, event: Event) -> None:
         match event:
@@ -108,14 +109,19 @@ class _Supervisor:
                 self._notify(text)
             case Figures():
                 self._figures, self._heard = event, perf_counter()
-            case Proved(lower_bound):
+            case Proved(lower_bound, seconds):
                 self._result = self._result._replace(lower_bound=lower_bound)
-            case Found(answer, size, encoding):
+                if lower_bound:
+                    self._extend_trace(seconds)
+                else:
+                    self._trace = []
+            case Found(answer, size, encoding, seconds):
                 if not self._job.lists_answers:
                     self._answers = []
                 self._answers.append(answer)
                 if len(self._answers) == 1 or (size or 0) < (self._result.size or 0):
                     self._result = self._result._replace(output=answer, size=size, encoding=encoding)
+                    self._extend_trace(seconds)
             case Rejected(answer):
                 self._result = self._result._replace(rejected=answer)
             case Unmatched(complaint):
@@ -163,6 +169,10 @@ class _Supervisor:
             ending = self._stopped or Ended(Status.CRASHED, f"the run's process {describe_exit(process.exit_code)}")
             place = f" at {self._figures.question}" if self._figures.question else ""
             self.hear(ending._replace(message=ending.message + place))
+
+    def _extend_trace(self, seconds: float) -> None:
+        if self._job.optimal:
+            self._trace.append((round(seconds, 4), self._result.size, self._result.lower_bound))
 
     def _enforce_limits(self, process: Process[Event]) -> None:
         job = self._job

@@ -39,6 +39,7 @@ from .omissions import Omissions
 from .result import Reason, Status
 
 Search = Callable[[Ask], Iterator[None]]
+_Gain = tuple[int, set[str]]  # a lower bound, and the solvers that were asked for it
 
 
 def work(job: Job, observer: Observer[object] | None, scratch: str | None, send: Send) -> None:
@@ -64,7 +65,8 @@ class _Worker:
         self._setup = Setup(job.seed, settings.methods, settings.solver_parameters, job.workers, scratch, notify)
         self._meter = Meter(solver, job.solver is not None, self._setup, send)
         self._omissions = Omissions(settings.without, settings.hints, send)
-        self._incumbent, self._started, self._least_size = Incumbent(job, puzzle, send), perf_counter(), 0
+        self._incumbent = Incumbent(job, puzzle, send, self._meter.seconds)
+        self._started, self._least_size = perf_counter(), 0
         self._ask = Ask(self._consult, job.bound, self._record_bound, bool(solvers.find(solver).takes))
         can_share = not (self._is_watched or job.in_process) and (can_fork() or not job.runs_users_code)
         if job.workers > 1 and can_share:
@@ -138,14 +140,15 @@ class _Worker:
 
     @property
     def _can_improve(self) -> bool:
-        return self._job.optimal and not self._job.puzzle.is_users
+        return self._job.optimal and self._settings.improve and not self._job.puzzle.is_users
 
     def _improve(self, best: Any) -> None:
         """By the built-in encodings."""
         instance = self._puzzle.read(self._job.instance, ignore)
         with arguments.reading(False, self._setup.notify):
             for finder, better in package(self._job.puzzle.name, "optimal").improve(instance, best, self._ask):
-                self._incumbent.accept(better, finder)
+                is_namesake = self._job.encoding.is_users and finder == self._job.encoding.name
+                self._incumbent.accept(better, f"the built-in {finder}" if is_namesake else finder)
 
     def _consult(self, question: Question) -> Reply:
         job, incumbent = self._job, self._incumbent
@@ -172,12 +175,13 @@ class _Worker:
         """Each bound that the search proves reaches `ask` at once. Its process ends with this one."""
 
         def listen() -> None:
-            for lower_bound in process:
+            for lower_bound, solvers_used in process:
+                self._meter.used.update(solvers_used)
                 self._ask.rule_out(lower_bound - 1)
 
         job, solver = self._job, self._observer.run.solver
         setup = self._setup._replace(workers=job.workers - 1, notify=ignore)
-        process = Process[int](
+        process = Process[_Gain](
             partial(_search_beside, search, job, solver, self._settings, setup, self._ask.lower_bound)
         )
         Thread(target=listen, daemon=True).start()
@@ -195,12 +199,17 @@ class _Worker:
 
 
 def _search_beside(
-    search: Search, job: Job, solver: str, settings: Settings, setup: Setup, known: int, send: Callable[[int], None]
+    search: Search, job: Job, solver: str, settings: Settings, setup: Setup, known: int, send: Callable[[_Gain], None]
 ) -> None:
     meter = Meter(solver, job.solver is not None, setup, lambda _: None)
     omissions = Omissions(settings.without, settings.hints)
     takes_integers = bool(solvers.find(solver).takes)
-    ask = Ask(lambda question: meter(omissions.applied(question)), job.bound, send, takes_integers)
+    ask = Ask(
+        lambda question: meter(omissions.applied(question)),
+        job.bound,
+        lambda lower_bound: send((lower_bound, meter.used)),
+        takes_integers,
+    )
     ask.lower_bound = known
     with arguments.reading(job.encoding.is_users, ignore):
         for _ in search(ask):
