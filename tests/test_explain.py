@@ -4,7 +4,7 @@ import pytest
 
 from puzzlesat import Formula, PuzzlesatError, Tiling, check, explain, generate, solve
 from puzzlesat.encoders.harness.encoding import package
-from support import EXAMPLES, TINY, cli, example, write
+from support import EXAMPLES, TINY, board, cli, example, write
 
 REPAINTED = example("pyramid-sample.in")
 TUTORIAL = (EXAMPLES / "my_encoding.py").read_text()
@@ -50,9 +50,9 @@ def with_a_mistake(puzzle, name, sentence):
 def test_a_mistake_planted_in_each_rule_is_traced_to_it(puzzle, name, text):
     right = explain(puzzle, text, encoding=name)
     assert right.finding == "right" and sum(rule["constraints"] for rule in right.rules) == right.constraints
-    bound = check(puzzle, text, right.output).size
+    given = {"bound": check(puzzle, text, right.output).size, "answer": right.output}
     for rule in right.rules:
-        found = explain(puzzle, text, encoding=with_a_mistake(puzzle, name, rule["sentence"]), bound=bound)
+        found = explain(puzzle, text, encoding=with_a_mistake(puzzle, name, rule["sentence"]), **given)
         assert (found.finding, found.conflict, found.minimal) == ("nothing", [rule["sentence"]], True)
         assert found.suspects == [rule["sentence"]] or (rule["kind"] == "puzzle" and not found.suspects)
 
@@ -78,6 +78,7 @@ def test_a_wrong_answer_is_kept_and_drawn():
     solved, explained = json.loads(cli("solve", *words, "--json").stdout), cli("explain", *words)
     assert solved["output"] is None and not check("pyramid", example("pyramid"), solved["rejected"])
     assert explained.returncode == 0 and "does not match" in explained.stdout and "!" in explained.stdout
+    assert "%" not in explained.stdout
 
 
 def test_an_empty_tiling_is_a_wrong_answer_and_no_crash():
@@ -113,3 +114,61 @@ def test_a_crash_is_explained_and_a_time_limit_gives_what_is_known():
     assert crashed.finding == "failed" and "mine.py, line 2" in crashed.message
     done = cli("explain", "pyramid", EXAMPLES / "pyramid-depth9.in", "--encoding=onehot", "--time-limit=2")
     assert "did not finish" in done.stdout and "or fewer" in done.stdout
+
+
+NO_SWAPS = (EXAMPLES / "xiangqi_encoding.py").read_text().replace('-moved["rook"], *swap)', '-moved["rook"])')
+NO_SWAPS = NO_SWAPS.replace('-moved["knight"], *swap,', '-moved["knight"],')
+NEEDS_A_SWAP = board("SC", "C......M", ".C")
+
+
+def test_a_false_optimum_is_a_false_claim_and_pin_names_the_very_constraints():
+    found = explain("xiangqi", NEEDS_A_SWAP, encoding=write("mine.py", NO_SWAPS))
+    assert found.finding == "false_claim" and found.conflict and check("xiangqi", found.instance, found.output)
+    guilty = {"a knight jumps, unless it swaps", "a rook goes straight over empty cells, unless it swaps"}
+    assert guilty.intersection(one["rule"] for one in found.violated) and len(found.violated) <= 6
+    assert all(one["constraint"] in str(found) or len(one["constraint"]) > 400 for one in found.violated)
+
+
+CHOICE = """
+from puzzlesat import Formula, Impossible
+read = read_answer = int
+write_answer = str
+def check(least, answer): return answer >= least
+def size(answer): return answer
+def model(least, slip):
+    formula = Formula()
+    x = formula.integer("x", 9)
+    with formula.rule("large enough"):
+        formula.linear([(1, x)], low=least)
+    with formula.rule("the slip"):
+        formula.linear([(1, x)], low=slip)
+    formula.minimise([(1, x)])
+    return formula, x, lambda answer: [formula.has_value(x, answer)]
+def solve(least, ask, *, slip=0, way="optimum"):
+    formula, x, pin = model(least, slip)
+    for assignment in ask.solutions(formula, pin=pin) if way == "solutions" else filter(None, [ask(formula, pin=pin)]):
+        yield (best := assignment.value(x))
+    ask.rule_out(best - 1)
+"""
+
+
+@pytest.mark.parametrize("way", ["optimum", "solutions"])
+def test_an_objective_whose_optimum_is_cut_off_makes_a_false_claim(way):
+    found = explain(write("choice.py", CHOICE), "3", settings={"slip": 5, "way": way}, answer="4", solver="minisat22")
+    assert (found.finding, found.suspects) == ("false_claim", ["the slip"])
+    assert [one["rule"] for one in found.violated].count("the slip") == 1 and len(found.violated) <= 2
+
+
+def test_the_answer_that_is_given_must_be_right():
+    done = cli("explain", write("choice.py", CHOICE), write("in", "3"), "--answer", write("out", "2"))
+    assert done.returncode == 2 and "refuses" in done.stderr
+
+
+def test_a_puzzles_default_is_no_witness_for_itself_and_a_missing_or_failing_pin_is_reported():
+    strict = (EXAMPLES / "queens.py").read_text().replace("column == shift", "column >= shift")
+    alone = explain(write("strict.py", strict), "4")
+    assert (alone.finding, alone.answer_exists, alone.violated) == ("nothing", None, ())
+    for old, new, advice in [(", pin=pin", "", "Add pin="), ("int(column)]", "column]", "KeyError")]:
+        found = explain(EXAMPLES / "queens.py", "4", encoding=write("mine.py", strict.replace(old, new)))
+        assert "no diagonal has two" in found.conflict and advice in str(found) and not found.violated
+        assert "assumed" not in str(found) and "At the formula" not in str(found)
