@@ -1,0 +1,144 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+import puzzlesat
+from puzzlesat import Formula, GaveUp, Impossible, InputError, SolverFailed, check, solve
+from support import EXAMPLES, cli, result_for, write
+
+QUEENS, SUDOKU, SLITHERLINK = (EXAMPLES / f"{name}.py" for name in ("queens", "sudoku", "slitherlink"))
+PLAIN = {
+    "read": "def read(text): return int(text)",
+    "check": "def check(n, answer): return answer == str(n)",
+    "solve": "def solve(n, ask): return str(n)",
+}
+COUNTDOWN = """
+import time
+from puzzlesat import Formula
+read = read_answer = int
+write_answer = str
+def check(least, answer): return answer >= least
+def size(answer): return answer
+def solve(least, ask, *, stalls=False):
+    yield from (9, 7, 8)
+    time.sleep(600 * stalls)
+    yield least
+    ask.rule_out(least - 1)
+"""
+
+
+def puzzle(**parts):
+    return write("mine.py", "\n".join(filter(None, (PLAIN | parts).values())))
+
+
+@pytest.mark.parametrize(("n", "placements"), [(1, 1), (6, 4), (8, 92), (10, 724)])
+def test_the_known_numbers_of_queens(n, placements):
+    assert len(solve(QUEENS, str(n), all_answers=True).answers) == placements
+
+
+def test_the_known_numbers_of_small_sudokus_and_of_loops():
+    assert len(solve(SUDOKU, "....\n" * 4, all_answers=True).answers) == 288
+    assert len(solve(SLITHERLINK, "...\n" * 3, all_answers=True).answers) == 213
+    with pytest.raises(Impossible):
+        solve(QUEENS, "3")
+
+
+@pytest.mark.parametrize("path", [SUDOKU, SLITHERLINK], ids=lambda path: path.stem)
+def test_the_examples_instance_has_one_answer_however_it_is_saved(path):
+    Path("saved.txt").write_bytes(path.with_suffix(".in").read_text().replace("\n", "\r\n").encode("utf-16"))
+    done = cli("solve", path, "saved.txt", "--all-answers")
+    assert "unique" in done.stderr and check(path, path.with_suffix(".in").read_text(), done.stdout)
+    assert solve(path, puzzlesat.generate(path)).output
+
+
+def test_every_command_takes_the_file():
+    assert (
+        cli("generate", QUEENS, "--most", "1", "-o", "one.in").returncode == 0 and Path("one.in").read_text() == "1\n"
+    )
+    six = write("six.in", "6")
+    assert cli("solve", QUEENS, six, "-o", "six.out").returncode == cli("check", QUEENS, six, "six.out").returncode == 0
+    assert cli("check", QUEENS, six, write("bad.out", "1 2 3 4 5 6")).returncode == 1
+    assert Path("six.out").read_text() in cli("show", QUEENS, six, "six.out").stdout
+    assert "default" in cli("list", QUEENS).stdout and "is right" in cli("explain", QUEENS, six).stdout
+
+    cli("export", QUEENS, six, "-o", "six.cnf")
+    write("result", result_for(Path("six.cnf").read_bytes()))
+    assert "--puzzle" in cli("decode", "six.cnf", "result").stderr
+    assert check(QUEENS, "6", cli("decode", "six.cnf", "result", "--puzzle", QUEENS).stdout)
+    assert cli("solve", QUEENS, write("three.in", "3"), "--proof", "proofs").returncode == 3
+    assert list(Path("proofs").glob("*.drat"))
+
+
+def test_stored_results_open_with_no_code():
+    copy = write("copy.py", QUEENS.read_text())
+    assert cli("compare", copy, write("six.in", "6"), "-o", "stored.json").returncode == 0
+    os.remove(copy)
+    assert [row["status"] for row in puzzlesat.Comparison.read("stored.json").rows] == ["solved"]
+    assert cli("report", "stored.json").returncode == 0
+
+
+def test_a_class_from_a_notebooks_cell_is_a_puzzle():
+    class Half:
+        def read(self, text):
+            return int(text)
+
+        def check(self, n, answer):
+            assert 2 * int(answer) == n
+
+        def solve(self, n, ask):
+            formula = Formula()
+            formula.equation([(2, half := formula.integer("half", n))], n)
+            return str(ask(formula).value(half))
+
+    assert solve(Half, "12", solver="minisat22").output == solve(Half(), "12").output == "6\n"
+
+
+@pytest.mark.parametrize(
+    ("parts", "error", "words"),
+    [
+        ({"read": "def read(text): return int('x')"}, InputError, "mine.py, line 1"),
+        ({"read": "def read(text): return {}[0]"}, SolverFailed, "mine.py, line 1: KeyError"),
+        ({"read": "def read(:"}, InputError, "line 1"),
+        ({"check": None}, InputError, "check"),
+        ({"check": "def check(answer): pass"}, InputError, "mine.py, line 2"),
+        ({"check": "def check(n, answer): return 'wrong'"}, SolverFailed, "returned 'wrong'"),
+        ({"check": "def check(n, answer): return 0"}, SolverFailed, "returned 0"),
+        ({"check": "def check(n, answer): yield False"}, SolverFailed, "returned <generator"),
+        ({"check": "def check(n, answer): exit(0)"}, SolverFailed, "SystemExit"),
+        ({"check": "def check(n, answer): assert n < 0, 'too large'"}, SolverFailed, "too large"),
+        ({"solve": None}, InputError, "--encoding"),
+        ({"solve": "def solve(n, ask): return n"}, SolverFailed, "gave int"),
+        ({"solve": "def solve(n, ask): yield from ()"}, GaveUp, "no answer"),
+        ({"size": "def size(answer): return -1"}, SolverFailed, "0 or more"),
+    ],
+)
+def test_each_mistake_in_a_puzzle_is_named_and_no_faulty_checker_accepts(parts, error, words):
+    with pytest.raises(error, match=words):
+        solve(puzzle(**parts), "4")
+
+
+@pytest.mark.parametrize("option", [{"optimal": True}, {"bound": 3}, {"all_answers": True}])
+def test_an_option_that_needs_a_missing_part_is_refused(option):
+    with pytest.raises(InputError, match=r"size|yields"):
+        solve(puzzle(), "4", **option)
+
+
+@pytest.mark.parametrize("part", ["def read(text):", "def check(n, answer):"])
+def test_the_time_limit_holds_against_a_part_that_never_ends(part):
+    with pytest.raises(GaveUp, match="time limit"):
+        solve(puzzle(**{part[4:].partition("(")[0]: f"{part}\n    while True: pass"}), "4", time_limit=0.5)
+
+
+def test_an_encoding_that_yields_gives_its_first_its_first_within_the_bound_or_its_best():
+    countdown = write("countdown.py", COUNTDOWN)
+    assert [solve(countdown, "2", **options).size for options in ({}, {"bound": 8}, {"optimal": True})] == [9, 7, 2]
+    cut_short = solve(countdown, "2", optimal=True, time_limit=3, settings={"stalls": True})
+    assert (cut_short.size, cut_short.optimal) == (7, False) and solve(countdown, "2", optimal=True).optimal
+
+
+def test_a_list_that_is_cut_short_is_printed_and_exits_4():
+    words = write("countdown.py", COUNTDOWN), "--all-answers", "--set=stalls=true", "--time-limit=3", "--json"
+    done = cli("solve", *words, given="2")
+    assert done.returncode == 4 and json.loads(done.stdout)["answers"] == ["9\n", "7\n", "8\n"]
