@@ -4,12 +4,13 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from glob import glob
 from itertools import chain, product
 from math import prod
 from typing import Any, NamedTuple
 
 from .... import models
-from ....models.errors import GaveUp, InputError, PuzzlesatError, explained, require_type
+from ....models.errors import GaveUp, InputError, PuzzlesatError, require_type
 from .. import settings
 from ..encoding import Encoding, built_in, find, loaded
 from ..running.job import Job
@@ -52,11 +53,10 @@ def _files_of(puzzle: str, choice: Any) -> list[Any]:
         return [built_in(puzzle)[0] if choice is None else choice]
     if (name := path_of(choice, "an encoding")) in built_in(puzzle) or not os.path.isdir(name):
         return [name]
-    with explained("list", name):
-        inside = sorted(one for one in os.listdir(name) if one.endswith(".py") and not one.startswith((".", "_")))
+    inside = glob("*.[pP][yY]", root_dir=name) or glob("*/*.[pP][yY]", root_dir=name)  # each student may have a folder
     if not inside:
         raise InputError(f"the folder {name} holds no encoding, which is a file named *.py")
-    return [os.path.join(name, one) for one in inside]
+    return [os.path.join(name, one) for one in sorted(inside) if not one.startswith("__")]
 
 
 def _entrant(puzzle: str, choice: Any) -> Entrant:
@@ -64,7 +64,7 @@ def _entrant(puzzle: str, choice: Any) -> Entrant:
     try:
         encoding = find(puzzle, choice)
     except InputError as error:
-        if not (isinstance(choice, str) and choice.endswith(".py") and os.path.lexists(choice)):
+        if not (isinstance(choice, str) and choice.lower().endswith(".py") and os.path.lexists(choice)):
             raise
         return Entrant(choice, Encoding(choice, source=b""), fault=str(error))
     return Entrant(encoding.name, encoding)

@@ -27,12 +27,13 @@ class Case(NamedTuple):
     known: Known
 
 
-def instances(puzzle: PuzzleSource, given: Any) -> Sequence[Instance]:
+def instances(puzzle: PuzzleSource, given: Any, notify: Notify) -> Sequence[Instance]:
     texts = _puzzles_own(puzzle) if given is None else given
-    read = plan.read_all(puzzle.name, plan.sources(puzzle, texts))
+    read = plan.read_all(puzzle.name, plan.sources(puzzle, texts, notify))
     if unreadable := next((one for one in read if one.fault), None):
         raise InputError(f"{unreadable.name}: {unreadable.fault}")
-    return list({one.text: one for one in reversed(read)}.values())[::-1]
+    distinct: dict[str, Instance] = {}
+    return [one for one in read if distinct.setdefault(one.text, one) is one]
 
 
 def solved(reference: Job, unsolved: Sequence[Instance], jobs: int | None, notify: Notify) -> list[Case]:

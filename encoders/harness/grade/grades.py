@@ -22,7 +22,7 @@ _MOST_LINES, _LONGEST_IN_A_COMMAND = 20, 1_000  # of an instance that is printed
 
 class Grade(NamedTuple):
     name: str
-    encoding: Encoding | None  # None if its file could not be read
+    encoding: Encoding
     verdict: Verdict
     message: str
     case: Instance | None = None  # the smallest that showed the failure
@@ -64,7 +64,7 @@ class Grades:
         return table(_FIELDS, ([value or "" for value in row.values()] for row in self.grades))
 
     def _failure(self, grade: Grade) -> Iterator[str]:
-        if grade.case is None or grade.encoding is None:
+        if grade.case is None:
             return
         lines = grade.case.text.expandtabs().splitlines()
         yield from ("", f"The smallest instance that shows the fault of {grade.name}:")

@@ -2,18 +2,18 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from ....models import PuzzleChoice
-from ....models.errors import InputError, counted, explained, require_type
+from ....models.errors import InputError, counted, require_type
 from ....models.io import files
 from ....models.io.reading import Notify, ignore
 from ..compare import pools
-from ..compare.arguments import Names, amount, labelled, path_of
+from ..compare.arguments import amount, path_of
 from ..compare.comparing import MEMORY_LIMIT, TIME_LIMIT
 from ..compare.plan import Trial
-from ..encoding import Choice, Encoding, built_in, find
+from ..compare.variants import Entrant, entrants
+from ..encoding import Choice
 from ..progress import progress_bar
 from ..running.job import Instance, Job
 from ..running.result import Reason, Result, Status
@@ -48,12 +48,14 @@ def grade(
     require_type(time_limit, "the time limit", "a number", int, float)
     trusted = Job.of(puzzle, reference, time_limit=time_limit, memory_limit=MEMORY_LIMIT)
     jobs = None if jobs is None else amount(jobs, "jobs", pools.MOST_JOBS)
-    candidates = _candidates(trusted.puzzle.name, encodings, notify)
-    instances = all_cases.instances(trusted.puzzle, cases)
+    candidates = [_Candidate(entrant) for entrant in entrants(trusted.puzzle.name, encodings)]
+    if not 1 <= len(candidates) <= MOST_ENCODINGS:
+        raise InputError(f"grade takes from 1 to {MOST_ENCODINGS:,} encodings, not {len(candidates):,}")
+    instances = all_cases.instances(trusted.puzzle, cases, notify)
     sheet = None if csv is None else path_of(csv, "csv")
     folder = None if failures is None else path_of(failures, "failures")
     read = [trusted.puzzle.path, trusted.encoding.name, *(one.path for one in instances)]
-    read += [candidate.encoding.name for candidate in candidates if candidate.encoding]
+    read += [candidate.grade.encoding.name for candidate in candidates]
     if sheet:
         files.require_writable(sheet)
         files.require_apart([sheet], read)
@@ -71,9 +73,10 @@ def grade(
 class _Candidate:
     """An encoding, and the worst that is known of it so far."""
 
-    def __init__(self, name: str, encoding: Encoding | None, fault: str = "") -> None:
-        self.encoding, self.is_settled = encoding, encoding is None
-        self.grade = Grade(name, encoding, Verdict.FAILED if fault else Verdict.PASSED, fault)
+    def __init__(self, entrant: Entrant) -> None:
+        self.is_settled = bool(entrant.fault)
+        verdict = Verdict.FAILED if entrant.fault else Verdict.PASSED
+        self.grade = Grade(entrant.name, entrant.encoding, verdict, entrant.fault)
         self._place = self._timeouts = self._passed = 0
 
     def hear(self, place: int, case: Case, job: Job, result: Result) -> None:
@@ -86,9 +89,8 @@ class _Candidate:
         if verdict is self.grade.verdict is Verdict.PASSED:
             self.grade = self.grade._replace(message=f"no fault showed on {counted(self._passed, 'instance')}")
         elif (verdict.rank, place) < (self.grade.verdict.rank, self._place):
-            self.grade = self.grade._replace(
-                verdict=verdict, message=message, case=case.instance if is_loaded else None
-            )
+            instance = case.instance if is_loaded else None
+            self.grade = self.grade._replace(verdict=verdict, message=message, case=instance)
             self._place = place
 
 
@@ -97,11 +99,11 @@ def _try_all(candidates: Sequence[_Candidate], cases: Sequence[Case], template: 
 
     def trials(skip: Callable[[], None]) -> Iterator[Trial]:
         for number, (candidate, place) in enumerate(pairs):
-            if candidate.is_settled or candidate.encoding is None:
+            if candidate.is_settled:
                 skip()
                 continue
             instance = cases[place].instance
-            job = template._replace(encoding=candidate.encoding, instance=instance.text, to_the_end=True)
+            job = template._replace(encoding=candidate.grade.encoding, instance=instance.text, to_the_end=True)
             yield Trial(number, instance.name, candidate.grade.name, "", job)
 
     def tried(trial: Trial, cancel: Callable[[], bool]) -> dict[str, Any]:
@@ -112,41 +114,3 @@ def _try_all(candidates: Sequence[_Candidate], cases: Sequence[Case], template: 
             candidate, place = pairs[row["trial"].number]
             candidate.hear(place, cases[place], row["trial"].job, row["result"])
             advance()
-
-
-def _candidates(puzzle: str, given: Any, notify: Notify) -> list[_Candidate]:
-    chosen: list[tuple[str | None, Choice]] = []
-    for label, choice in labelled(given, "the encodings"):
-        is_folder = isinstance(choice, os.PathLike | str) and choice not in built_in(puzzle) and os.path.isdir(choice)
-        chosen += [(None, path) for path in _files_in(choice, notify)] if is_folder else [(label, choice)]
-    if not 1 <= len(chosen) <= MOST_ENCODINGS:
-        raise InputError(f"grade takes from 1 to {MOST_ENCODINGS:,} encodings, not {len(chosen):,}")
-    names = Names()
-    return [_candidate(puzzle, names, label, choice) for label, choice in chosen]
-
-
-def _candidate(puzzle: str, names: Names, label: str | None, choice: Choice) -> _Candidate:
-    try:
-        encoding = find(puzzle, choice)
-    except InputError as fault:
-        if not (isinstance(choice, os.PathLike | str) and os.path.lexists(choice)):
-            raise  # a slip in the command, and no student's fault
-        return _Candidate(names.new(label or os.fspath(choice)), None, str(fault))
-    return _Candidate(names.new(label or encoding.name), encoding)
-
-
-def _files_in(folder: str | os.PathLike[str], notify: Notify) -> list[str]:
-    """Its own Python files or, if it has none, those of its sub-folders, as when each student has one."""
-    with explained("list", os.fspath(folder)):
-        entries = sorted(entry for entry in Path(folder).iterdir() if _is_visible(entry))
-        found = [entry for entry in entries if entry.suffix.lower() == ".py"]
-        found = found or sorted(filter(_is_visible, (path for entry in entries for path in entry.glob("*.py"))))
-    if not found:
-        raise InputError(f"there is no .py file in {os.fspath(folder)}")
-    if others := sorted(entry.name for entry in {*entries}.difference(found, (path.parent for path in found))):
-        notify(f"in {os.fspath(folder)}, passed over what is no .py file: {', '.join(others)}")
-    return list(map(str, found))
-
-
-def _is_visible(path: Path) -> bool:
-    return not path.name.startswith((".", "__"))
