@@ -9,7 +9,7 @@ from .global_constraints import CP_KINDS
 
 DEFAULT_SOLVER = "cpsat"
 
-_PYSAT = ".sat:SatSolver"
+_PYSAT, _CADICAL = ".sat:SatSolver", ".sat:Cadical"
 SOLVERS = {
     "cpsat": Solver(
         "OR-Tools CP-SAT; it takes every constraint as it is stated",
@@ -18,9 +18,9 @@ SOLVERS = {
         is_incremental=False,
         has_parameters=True,
     ),
-    "cadical153": Solver("CaDiCaL 1.5.3", _PYSAT),
-    "cadical195": Solver("CaDiCaL 1.9.5", _PYSAT),
-    "cadical300": Solver("CaDiCaL 3.0.0", _PYSAT),
+    "cadical153": Solver("CaDiCaL 1.5.3", _CADICAL),
+    "cadical195": Solver("CaDiCaL 1.9.5", _CADICAL),
+    "cadical300": Solver("CaDiCaL 3.0.0", _CADICAL),
     "glucose3": Solver("Glucose 3.0", _PYSAT, follows_hints=True),
     "glucose4": Solver("Glucose 4.1", _PYSAT, follows_hints=True),
     "glucose42": Solver("Glucose 4.2.1", _PYSAT, follows_hints=True),

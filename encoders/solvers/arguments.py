@@ -48,6 +48,9 @@ class Trusting:
     def literals(self, literals: Iterable[int]) -> Sequence[int]:
         return tuple(literals)
 
+    def clause(self, literals: tuple[int, ...]) -> Clause:
+        return literals
+
     def condition(self, when: When) -> Sequence[int]:
         if when is None:
             return ()

@@ -23,6 +23,7 @@ LARGEST_NUMBER = 2**60  # CP-SAT adds in 64 bits
 
 _ARITHMETIC = "a variable is only a number, and arithmetic on it makes no expression"
 _INSTEAD = "Write -x to negate a Boolean, and a sum as terms (coefficient, variable)"
+_SEQUENCES = (tuple, list)
 _OUR_SOURCE = dirname(dirname(__file__))
 
 
@@ -48,6 +49,23 @@ class Tagged(Traced):
         raise refusal("~x is no negation here; write -x")
 
 
+def _new_tag(formula: Variables) -> type[Tagged]:
+    """Each literal's negation is made once, since a clause costs little more than its negations do."""
+    negations: dict[int, Tagged] = {}
+
+    class Literal(Tagged):
+        __slots__ = ()
+        families = formula.families
+
+        def __neg__(self) -> Any:
+            try:
+                return negations[self]
+            except KeyError:
+                return negations.setdefault(self, type(self)(-int(self)))
+
+    return Literal
+
+
 def _tracing(method: str) -> Callable[[Traced, Any], Any]:
     plain = getattr(int, method)
 
@@ -69,15 +87,15 @@ for _operator in ("add", "sub", "mul", "floordiv", "mod", "pow", "and", "or", "x
 class Checking(Trusting):
     def __init__(self, formula: Variables, notify: Notify | None) -> None:
         self._formula: Variables = proxy(formula)
-        self._tag: type[Tagged] = type("Literal", (Tagged,), {"__slots__": (), "families": formula.families})
+        self._boolean, self._integer = self._tags = _new_tag(formula), _new_tag(formula)
         self._notify = notify or (lambda note: warnings.warn(note, stacklevel=2))
         self._noted: set[str] = set()
 
     def made(self, variables: range) -> Iterable[int]:
-        return map(self._tag, variables)
+        return map(self._integer if variables.start in self._formula.domains else self._boolean, variables)
 
     def given(self, literal: int) -> int:
-        return self._tag(literal)
+        return self._boolean(literal)
 
     def domain(self, values: Values) -> Domain:
         if not isinstance(values, Iterable) or getattr(values, "ndim", None) == 0:
@@ -124,6 +142,8 @@ class Checking(Trusting):
         return size
 
     def literal(self, literal: int) -> int:
+        if type(literal) is self._boolean:
+            return int(literal)
         number = self._reference(literal)
         if self._formula.domain(abs(number)) not in (range(1), range(2)):
             raise refusal(f"{self._named(number)} is an integer, where a Boolean is wanted")
@@ -131,6 +151,16 @@ class Checking(Trusting):
 
     def literals(self, literals: Iterable[int]) -> Sequence[int]:
         return tuple(map(self.literal, items(literals, "literals")))
+
+    def clause(self, literals: tuple[int, ...]) -> Clause:
+        if len(literals) == 2:  # as most are
+            first, second = literals
+            if type(first) is type(second) is self._boolean:
+                return +first, +second  # as plain numbers
+        for literal in literals:
+            if type(literal) is not self._boolean:
+                return self.literals(literals)
+        return tuple(map(int, literals))
 
     def addends(self, addends: Iterable[int]) -> Sequence[int]:
         return tuple(map(self._addend, items(addends, "literals")))
@@ -155,7 +185,7 @@ class Checking(Trusting):
         return [self.row(row, length, "values in a row") for row in listed]
 
     def clauses(self, clauses: Iterable[Clause]) -> Iterable[Clause]:
-        return [self.literals(clause) for clause in items(clauses, "clauses")]
+        return [self.clause(tuple(items(clause, "literals"))) for clause in items(clauses, "clauses")]
 
     def terms(self, terms: Terms) -> Terms:
         pairs = (_pair(term, "a term is a pair (coefficient, variable)") for term in items(terms, "terms"))
@@ -175,23 +205,25 @@ class Checking(Trusting):
         return _CheckedAssignment(assignment, self._known, self._formula)
 
     def _addend(self, addend: int) -> int:
+        if type(addend) is self._boolean:
+            return int(addend)
         number = self._reference(addend)
         if -number in self._formula.domains:
             raise refusal(f"{self._named(number)} is an integer, which has no negation; give it a coefficient of -1")
         return number
 
-    def _reference(self, literal: object) -> int:
+    def _reference(self, literal: Any) -> int:
         """A variable of this formula, or the negation of one."""
-        if type(literal) is self._tag:
+        if type(literal) in self._tags:
             return int(literal)
         number = self._known(literal)
         if abs(number) > self._formula.variables:
             self._borrow(abs(number))
         return number
 
-    def _known(self, literal: object) -> int:
+    def _known(self, literal: Any) -> int:
         """Another formula's variable passes if this one has the same under that number, as a copy does."""
-        if type(literal) is self._tag:
+        if type(literal) in self._tags:
             return int(literal)
         number = _literal_number(literal)
         if isinstance(literal, Tagged) and _name(literal) != self._named(number):
@@ -212,7 +244,7 @@ class Checking(Trusting):
         formula.declare("unnamed", range(formula.variables + 1, variable + 1), legend="its number")
 
     def _named(self, literal: int) -> str:
-        return _name(self._tag(literal))
+        return _name(self._boolean(literal))
 
     def _note(self, remark: str) -> None:
         if (place := users_place()) not in self._noted:
@@ -229,20 +261,23 @@ class _CheckedAssignment(Assignment):
     def value(self, variable: int) -> int:
         if (number := self._own(variable)) < 0:
             raise refusal("value takes a variable, not a negation; holds takes either")
-        if number <= self._variables:
-            return self._assignment.value(number)
-        with suppress(ReferenceError):  # the formula is gone
-            return self._formula.value_by_definition(number, self.value)
-        return 0
+        return self._value(number)
 
     def holds(self, literal: int) -> bool:
         number = self._own(literal)
-        return (self.value(abs(number)) > 0) == (number > 0)
+        return (self._value(abs(number)) > 0) == (number > 0)
 
     def chosen(self, family: Mapping[Key, int]) -> list[Key]:
         if not isinstance(family, Mapping):
             raise refusal(f"chosen takes a dictionary of variables, not {shown(family)}")
         return super().chosen(family)
+
+    def _value(self, variable: int) -> int:
+        if variable <= self._variables:
+            return self._assignment.value(variable)
+        with suppress(ReferenceError):  # the formula is gone
+            return self._formula.value_by_definition(variable, self._value)
+        return 0
 
 
 def whole(number: Any, meaning: str) -> int:
@@ -286,7 +321,7 @@ def _literal_number(literal: Any) -> int:
 
 def items(collection: Any, wanted: str, ordered: bool = False) -> Iterable[Any]:
     """Refuses what would yield numbers that only look like the things wanted."""
-    if isinstance(collection, tuple | list):
+    if isinstance(collection, _SEQUENCES):
         return collection
     if isinstance(collection, str | bytes | bytearray) or not isinstance(collection, Iterable):
         raise refusal(f"a collection of {wanted} is wanted, not {shown(collection)}")

@@ -144,7 +144,7 @@ class Formula(Variables):
 
     def clause(self, *literals: int) -> None:
         """At least one of the literals holds."""
-        self.clauses.append(self._read.literals(literals))
+        self.clauses.append(self._read.clause(literals))
 
     def extend(self, clauses: Iterable[Clause]) -> None:
         if isinstance(clauses, Bulk):

@@ -13,6 +13,7 @@ from ...models.errors import SolverFailed
 from ..processes import Task, can_fork, first_come
 from .backend import Setup, Solver
 from .clausal import ClauseSolver
+from .constraints import Clause
 from .lowering.cnf import Cnf, Query
 from .question import Outcome, Reply
 from .variables import Model
@@ -44,6 +45,9 @@ class SatSolver(ClauseSolver):
 
         return pysat.solvers.Solver(self.name, bootstrap_with=[[1, -1]])  # MapleSat crashes if it has no variable
 
+    def feed(self, solver: Any, clauses: Iterable[Clause]) -> None:
+        solver.append_formula(clauses)
+
     def decide(self, query: Query) -> Reply:
         try:
             if not self.declared.is_incremental:
@@ -72,7 +76,7 @@ class SatSolver(ClauseSolver):
         if kept is None or not all(-variable in query.assume for variable in kept.false):
             kept = _Kept(self.new_solver(), 0, frozenset())
         if kept.blocks < len(cnf.blocks):
-            kept.solver.append_formula(self.shuffled(cnf.blocks[kept.blocks :]))
+            self.feed(kept.solver, self.shuffled(cnf.blocks[kept.blocks :]))
         self._kept[cnf] = _Kept(kept.solver, len(cnf.blocks), kept.false.union(false))
         return kept.solver
 
@@ -136,6 +140,14 @@ class SatSolver(ClauseSolver):
         if satisfiable:
             return Reply(Outcome.SAT, Model(solver.get_model()))
         return Reply(Outcome.UNKNOWN if satisfiable is None else Outcome.UNSAT)
+
+
+class Cadical(SatSolver):
+    def feed(self, solver: Any, clauses: Iterable[Clause]) -> None:
+        """Straight to PySAT's extension module, which takes a third less time than its wrapper."""
+        add_clause, handle = getattr(pysolvers, f"{self.name}_add_cl"), solver.solver.cadical
+        for clause in clauses:
+            add_clause(handle, clause)
 
 
 class Lingeling(SatSolver):
