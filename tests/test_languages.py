@@ -7,9 +7,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from ortools.sat.python import cp_model
 
-from puzzlesat import InputError, OutOfBudget, connect, save
+from puzzlesat import InputError, OutOfBudget, connect, decode, explain, export, save, solve
 from random_formulas import domains, numbers
-from support import result_for
+from support import EXAMPLES, example, result_for, write
 
 SOLVERS = pytest.mark.parametrize("solver", ["cpsat", "cadical195"])
 
@@ -246,3 +246,25 @@ def test_a_cpmpy_model_is_saved_alike_whatever_was_made_before_it():
     for name in ("first.cnf", "second.cnf"):
         save(queens(cpmpy, 4)[1], name)
     assert Path("first.cnf").read_text() == Path("second.cnf").read_text()
+
+
+WALK = EXAMPLES / "tris_walk.py"
+
+
+def test_the_walk_goes_out_as_dimacs_and_comes_back():
+    formula = export("tris", "2 2 2 2", encoding=WALK, format="dimacs", in_process=True)
+    assert decode(formula, result_for(formula), encoding=WALK).status == "solved"
+
+
+def test_explain_names_the_constraint_of_a_cp_model_that_forbids_a_right_answer():
+    strict = write("strict.py", WALK.read_text().replace("1 if steps == 2 else 2", "2"))
+    found = explain("tris", "8 0 0 0", encoding=strict)
+    assert found.finding == "nothing" and found.suspects == ["the loop never touches itself"]
+    assert {one["rule"] for one in found.violated} == {"the loop never touches itself"}
+    assert any("row[" in one["constraint"] for one in found.violated)
+
+
+def test_sudoku_with_integers_has_the_same_answer():
+    puzzle, clues = EXAMPLES / "sudoku.py", example("sudoku.in")
+    found = solve(puzzle, clues, encoding=EXAMPLES / "sudoku_integers.py", all_answers=True, in_process=True)
+    assert list(found.answers) == [solve(puzzle, clues, in_process=True).output]
