@@ -259,7 +259,7 @@ def test_the_walk_goes_out_as_dimacs_and_comes_back():
 def test_explain_names_the_constraint_of_a_cp_model_that_forbids_a_right_answer():
     strict = write("strict.py", WALK.read_text().replace("1 if steps == 2 else 2", "2"))
     found = explain("tris", "8 0 0 0", encoding=strict)
-    assert found.finding == "nothing" and found.suspects == ["the loop never touches itself"]
+    assert found.finding == "nothing" and "the loop never touches itself" in found.conflict
     assert {one["rule"] for one in found.violated} == {"the loop never touches itself"}
     assert any("row[" in one["constraint"] for one in found.violated)
 

@@ -31,6 +31,7 @@ from .constraints import (
 from .global_constraints import AllDifferent, Circuit, Element, Extremum, Product, Table
 from .rules import DEFINITIONS, UNNAMED_RULE, Rule, RuleKind, id_from
 from .variables import Assignment, Domain, Key, Variables, name_among
+from .wording import Wording
 
 __all__ = ["Assignment", "Formula", "Key"]
 
@@ -125,7 +126,9 @@ class Formula(Variables):
 
     def is_between(self, terms: Terms, low: int | None = None, high: int | None = None) -> int:
         """A literal that holds exactly when low <= the sum of the terms <= high."""
-        return self._literal_for(self._sum(terms, low, high), "is_between", len(self._defined), "definition")
+        inside = self._sum(terms, low, high)
+        ends = ["" if end is None else end for end in (inside.low, inside.high)]
+        return self._literal_for(inside, "is_between", (self.in_brief(inside.coefficients), *ends), "sum, low, high")
 
     # Constraints
 
@@ -279,6 +282,11 @@ class Formula(Variables):
             if isinstance(content, Between) and content.literal == variable:
                 return int(content.inside.admits(sum(factor * value(one) for factor, one in content.inside.terms)))
         return 0
+
+    def in_brief(self, coefficients: Mapping[int, int], constant: int = 0) -> str:
+        """A sum as a part of a variable's name."""
+        wording = Wording(lambda variable: name_among(self.families, variable), most_terms=3)
+        return wording.sum(coefficients, constant).replace(" ", "")
 
     def names(self) -> list[str]:
         """Each variable's name, in order. A name given twice gets a number too."""

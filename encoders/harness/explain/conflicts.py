@@ -1,14 +1,13 @@
 """Minimal unsatisfiable subsets of a question: of its rules, and of its single constraints once an answer is pinned."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 from ...solvers.constraints import Constraint, Relation, in_words
-from ...solvers.formula import constraints_in
 from ...solvers.lowering import Lowering
 from ...solvers.methods import Methods
 from ...solvers.question import Oracle, Outcome, Question
-from ...solvers.rules import Rule, RuleKind
+from ...solvers.rules import DEFINITIONS, Rule, RuleKind
 from ...solvers.wording import Wording
 
 _BUDGETS = (2_000, 50_000, 1_000_000)  # conflicts; a rule that is hard to decide on waits until the set is smaller
@@ -42,7 +41,9 @@ def violated(question: Question, methods: Methods) -> list[dict[str, str]] | Non
     """A minimal set of constraints that contradict the assumed literals, or None if they all can hold."""
     from pysat.solvers import Glucose4
 
-    stated = [(rule, one) for rule, content, _ in question.statements() for one in constraints_in(content)]
+    rules = question.by_rule()
+    definitions = rules.pop(DEFINITIONS, [])  # such as has_value's, which cannot be wrong
+    stated = [(rule, constraint) for rule, constraints in rules.items() for constraint in constraints]
     # Each constraint holds only if its selector does, so a core of selectors is a set of constraints.
     selective = question.formula.with_no_constraints()
     selectors = selective.declare("selector", range(len(stated)))
@@ -51,6 +52,8 @@ def violated(question: Question, methods: Methods) -> list[dict[str, str]] | Non
             selective.require(constraint.provided([selector]))
         else:
             selective.clause(-selector, *constraint)
+    for definition in definitions:
+        selective.require(cast(Relation, definition))
     selective.extend([literal] for literal in question.assume)
     lowering = Lowering(methods).updated(Question(selective))
     selected: dict[int, tuple[Rule, Constraint]] = dict(zip(lowering.literals(selectors), stated, strict=True))

@@ -6,8 +6,6 @@ from typing import Any
 
 from ..constraints import Linear, Outside, Relation, Terms
 from ..formula import Formula
-from ..variables import name_among
-from ..wording import Wording
 
 When = Sequence[int]
 
@@ -69,8 +67,7 @@ class Expressions:
             values: Iterable[int] = range(least + constant, greatest + constant + 1)
             if len(total.terms) == 1 and len(domain := formula.domain(total.terms[0][1])) <= _MOST_LISTED:
                 values = [total.terms[0][0] * value + constant for value in domain]
-            words = Wording(lambda one: name_among(formula.families, one), 4).sum(total.coefficients, constant)
-            at = words.replace(" ", "") if total.terms else constant
+            at = formula.in_brief(total.coefficients, constant) if total.terms else constant
             self._sums[meaning] = variable = formula.integer("sum" if total.terms else "constant", values, at)
             if total.terms:
                 formula.define(Linear([*total.terms, (-1, variable)], -constant, -constant))
