@@ -80,6 +80,15 @@ def test_minizinc_holds_an_index_to_a_single_option():
     assert minizinc_models(3) == set()
 
 
+def test_minizinc_comes_to_the_end_of_a_list_that_restarts_would_not():
+    formula = Formula()
+    column = list(formula.integers("column", range(8), 7).values())
+    for slope in (-1, 0, 1):
+        formula.all_different(column, [slope * row for row in range(8)])
+    save(formula, "model.mzn")
+    assert len(minizinc_models(8)) == 92
+
+
 @pytest.mark.parametrize("integer", IntegerEncoding)
 def test_a_product_of_wide_factors(integer):
     formula = Formula()

@@ -13,7 +13,7 @@ from .document import Document
 
 _LIBRARIES = {Circuit: "subcircuit", AllDifferent: "all_different", Table: "table"}
 _RESTARTS = ":: restart_luby(100) "
-_SMALL = 200  # variables
+_SMALL = 400  # variables
 
 
 def write(document: Document) -> Iterator[str]:
