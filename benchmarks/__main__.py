@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import defaults
 import pictures
 import races
+import stating
 import swaps
 import tools
 from processes import ROOT
@@ -35,7 +36,9 @@ FIGURES: dict[str, Callable[[], str]] = {
     "fewer_moves": defaults.fewer_moves,
     "tools": tools.at_two_sizes,
     "harness": tools.cost_of_comparing,
+    "stating": stating.beside_peers,
     "lowerings": swaps.lowerings,
+    "integer_models": swaps.integer_models,
     "perimeter_rules": swaps.perimeter_rules,
     **{puzzle: partial(races.encodings, puzzle) for puzzle in races.LADDERS},
     "solvers": races.solvers,

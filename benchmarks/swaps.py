@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from itertools import product
+from pathlib import Path
 from statistics import median
 from typing import Any
 
-from processes import puzzlesat
+from processes import ROOT, puzzlesat
 from tables import seconds, table
 
-from puzzlesat.encoders.solvers.methods import Methods
+from puzzlesat.encoders.solvers.methods import AllDifferentEncoding, IntegerEncoding, Methods
 
 # For each setting: the puzzle, an encoding that leans on it, and the option of `generate`.
 TRIALS = {
@@ -29,6 +31,22 @@ def lowerings() -> str:
         for value, rows in _variants(puzzle, name, name, values, encoding=encoding, solver="cadical195"):
             lines.append([f"`{name}={value}`", f"`{encoding}`, `{size}`", *_figures(rows, "variables", "constraints")])
     return table(["setting", "on", "variables", "clauses", "time"], lines)
+
+
+def integer_models() -> str:
+    """One instance each, under three seeds."""
+    Path("queens.in").write_text("40")
+    queens = "40 queens", ROOT / "examples/queens.py", "queens.in", ROOT / "benchmarks/queens_integers.py"
+    walk = "Tris as a walk", "tris", ROOT / "examples/tris.in", ROOT / "examples/tris_walk.py"
+    pairs = product(AllDifferentEncoding, IntegerEncoding)
+    trials = [(*queens, f"integer={integer} alldifferent={different}") for different, integer in pairs]
+    trials += [(*walk, f"integer={integer}") for integer in IntegerEncoding]
+    lines = []
+    for title, puzzle, instance, encoding, settings in trials:
+        flags = ["--json", "--solver=cadical195", *(f"--set={setting}" for setting in settings.split())]
+        run = puzzlesat("compare", puzzle, instance, *flags, encoding=encoding, repeat=3, jobs=1)
+        lines.append([f"`{settings}`", title, *_figures(run.result["rows"], "variables", "constraints")])
+    return table(["settings", "on", "variables", "clauses", "time"], lines)
 
 
 def perimeter_rules() -> str:

@@ -1,0 +1,13 @@
+"""An encoding for examples/queens.py: the column of each row's queen, under three all-differents."""
+
+from puzzlesat import Formula, Impossible
+
+
+def solve(n, ask):
+    formula = Formula()
+    column = formula.integers("column", range(n), range(1, n + 1))
+    for slope in (-1, 0, 1):
+        formula.all_different(column.values(), [slope * row for row in column])
+    if found := ask(formula):
+        return " ".join(str(found.value(variable)) for variable in column.values())
+    raise Impossible("every placement has two queens that attack")
