@@ -1,5 +1,6 @@
 """The other kinds of solver, through CPMpy, and the formats that they read."""
 
+import json
 import re
 import signal
 import subprocess
@@ -12,7 +13,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from puzzlesat import Formula, InputError, OutOfBudget, check, connect, export, generate, save, solve
+from puzzlesat import Formula, InputError, OutOfBudget, check, compare, connect, export, generate, save, solve
 from random_formulas import literals, samples, spans, terms, total, truth, within
 from support import CPMPY, cli, program, shadowing
 
@@ -75,6 +76,12 @@ def test_encodings_run_on_each(solver, puzzle, encoding):
     assert check(puzzle, text, solve(puzzle, text, encoding=encoding, solver=solver, in_process=True).output)
 
 
+def test_a_comparison_records_the_solver_and_its_version():
+    found = compare("tris", "2 2 2 2", encodings="strip", solvers="cpmpy:highs", time_limit=60)
+    assert (found.rows[0]["size"], found.rows[0]["solvers_used"]) == (24, "cpmpy:highs")
+    assert "highspy" in json.loads(found.json())["environment"]["solver versions"]
+
+
 def pigeons(holes):
     formula = Formula()
     seat = formula.booleans("seat", product(range(holes + 1), range(holes)))
@@ -105,7 +112,9 @@ def test_highs_runs_though_the_caller_has_its_threads():
     highs.resetGlobalScheduler(True)
     highs.setOptionValue("threads", 4)
     highs.run()
-    assert check("tris", "2 2 2 2", solve("tris", "2 2 2 2", solver="cpmpy:highs", time_limit=60).output)
+    assert check(
+        "tris", "2 2 2 2", solve("tris", "2 2 2 2", encoding="strip", solver="cpmpy:highs", time_limit=60).output
+    )
 
 
 @pytest.mark.parametrize(

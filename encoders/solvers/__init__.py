@@ -45,6 +45,7 @@ SOLVERS = {
         takes=[Linear],  # and the global constraints that the solver has
         argument="NAME",
         extra="cpmpy",
+        libraries=["cpmpy", "z3-solver", "highspy", "exact", "pumpkin-solver", "pychoco", "pyscipopt"],
     ),
 }
 

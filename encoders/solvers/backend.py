@@ -1,7 +1,7 @@
 """What a solver declares, and what its back end offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -36,6 +36,7 @@ class Solver(NamedTuple):
     argument: str = ""  # what follows the colon in its name
     runs_programs: bool = False
     extra: str = ""  # of puzzlesat, which installs it
+    libraries: Sequence[str] = ()  # whose versions a comparison records, if they are installed
 
 
 class Setup(NamedTuple):

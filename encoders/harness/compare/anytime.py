@@ -25,13 +25,13 @@ def draw(variants: Sequence[Standing], canvas: Canvas) -> None:
     times = _times([row for standing in drawn for row in standing.solved])
     canvas.caption += [
         "The size ratio of each variant's best answers so far, from the moment when all of its solved runs have one.",
-        "Lower is better. A faint line shows its lower bounds, if it proved any; where the two meet, it is done.",
+        "Lower is better. A faint line of the same colour shows its lower bounds, which meet it at a proof.",
     ]
     for standing, look in zip(drawn, LOOKS, strict=False):
         sizes, bounds = _curves(standing, times)
         markers = spread(len(sizes), _MOST_MARKERS)
         canvas.line(standing.name, [*sizes], [*sizes.values()], **look, drawstyle="steps-post", markevery=markers)
-        faint = {"color": look["color"], "linestyle": look["linestyle"], "alpha": 0.45, "linewidth": 0.9}
+        faint = {"color": look["color"], "alpha": 0.4, "linewidth": 0.9}
         canvas.axes.plot([*bounds], [*bounds.values()], **faint, drawstyle="steps-post")
     canvas.note_the_rest(len(variants))
     canvas.axes.set(xlabel="seconds", ylabel="size over the smallest found")

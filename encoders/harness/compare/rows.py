@@ -2,7 +2,7 @@
 
 import os
 import platform
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
@@ -102,10 +102,7 @@ def _row(trial: Trial, result: Result, wall_seconds: float) -> Row:
 def environment() -> dict[str, dict[str, Any]]:
     import psutil
 
-    versions = {"puzzlesat": VERSION, "python": platform.python_version()}
-    for library in ("ortools", "python-sat"):
-        with suppress(PackageNotFoundError):
-            versions[library] = version(library)
+    versions = {"puzzlesat": VERSION, "python": platform.python_version(), **installed(["ortools", "python-sat"])}
     machine = {
         "name": platform.node(),
         "system": f"{platform.system()} {platform.machine()}",
@@ -114,6 +111,15 @@ def environment() -> dict[str, dict[str, Any]]:
         "gigabytes": round(psutil.virtual_memory().total / 2**30),
     }
     return {"versions": versions, "machine": machine}
+
+
+def installed(libraries: Iterable[str]) -> dict[str, str]:
+    """The version of each that is."""
+    versions = {}
+    for library in libraries:
+        with suppress(PackageNotFoundError):
+            versions[library] = version(library)
+    return versions
 
 
 def _processor() -> str:

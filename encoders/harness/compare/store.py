@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 from ....models import PUZZLES
 from ....models.errors import InputError
 from ....models.io import files
+from ... import solvers
 from ..running.result import Status
 from .arguments import MOST_RUNS
 from .plan import OWN_SOLVER
-from .rows import COLUMNS, Row, environment, settled
+from .rows import COLUMNS, Row, environment, installed, settled
 
 FORMAT, FORMAT_VERSION = "puzzlesat comparison", 3
 END = "\n]}\n"
@@ -35,7 +36,9 @@ class Results(NamedTuple):
 
     @classmethod
     def fresh(cls, settings: dict[str, Any]) -> "Results":
-        return cls(settings, environment(), [])
+        chosen = [solvers.find(name) for name in settings["solvers"] if name != OWN_SOLVER]
+        versions = installed(library for solver in chosen for library in solver.libraries)
+        return cls(settings, environment() | ({"solver versions": versions} if versions else {}), [])
 
     @property
     def missing(self) -> int:
@@ -100,10 +103,10 @@ def _upgraded_row(row: Any, settings: dict[str, Any], version: int) -> Any:
 
 def _had_its_solver_chosen(row: Row, settings: dict[str, Any]) -> bool:
     """A run's number tells its place among the solvers, unless a join has numbered it anew."""
-    solvers, number = settings["solvers"], row.get("run")
-    if "parts" in settings or not (solvers and settings["seeds"] and isinstance(number, int)):
-        return row.get("solver") in solvers and row["solver"] != OWN_SOLVER
-    return bool(solvers[(number - 1) // len(settings["seeds"]) % len(solvers)] != OWN_SOLVER)
+    named, seeds, number = settings["solvers"], len(settings["seeds"]), row.get("run")
+    if "parts" in settings or not (named and seeds and isinstance(number, int)):
+        return row.get("solver") in named and row["solver"] != OWN_SOLVER
+    return bool(named[(number - 1) // seeds % len(named)] != OWN_SOLVER)
 
 
 def _parsed(path: str, data: bytes) -> tuple[Any, Iterator[tuple[str, Any]]]:

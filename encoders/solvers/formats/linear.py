@@ -1,7 +1,6 @@
 """A question as linear rows: LP and MPS for MIP solvers, and OPB for pseudo-Boolean ones.
 
-CPMpy's writers would not do. Its LP turns a cardinality constraint into a comment, and its OPB can lose the bounds
-of an integer.
+CPMpy's writers would not do. Its LP turns a cardinality constraint into a comment, and its OPB keeps no names.
 """
 
 import os
