@@ -8,10 +8,19 @@ from tempfile import TemporaryDirectory
 import pytest
 from hypothesis import settings
 
-# The checkout's root is the package. A link of that name puts it ahead of any installed copy, in child processes too.
+# The checkout's root is the package, whatever its folder's name. This stand-in puts it ahead of any installed copy, in
+# child processes too. A link would be simpler, but Windows lets only some users make one.
+STAND_IN = f"""
+import sys
+from importlib.util import module_from_spec, spec_from_file_location
+spec = spec_from_file_location(__name__, {str(Path(__file__).resolve().parent.parent / "__init__.py")!a})
+sys.modules[__name__] = module_from_spec(spec)
+spec.loader.exec_module(sys.modules[__name__])
+"""
 parent = TemporaryDirectory()
 atexit.register(parent.cleanup)
-Path(parent.name, "puzzlesat").symlink_to(Path(__file__).resolve().parent.parent)
+Path(parent.name, "puzzlesat").mkdir()
+Path(parent.name, "puzzlesat/__init__.py").write_text(STAND_IN)
 sys.path.insert(0, parent.name)
 os.environ["PYTHONPATH"] = parent.name
 
