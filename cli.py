@@ -16,6 +16,7 @@ from .encoders.harness.usage import CHECK_FORMS, FOR_GENERATOR, overview, parse
 from .models import PUZZLES, find
 from .models.errors import GaveUp, InputError, Mistake, PuzzlesatError, quoted, unknown_name
 from .models.io import files, streams
+from .models.io.reading import read_file
 from .models.release import VERSION
 
 STDOUT = STDIN = files.STANDARD_STREAM
@@ -30,9 +31,7 @@ def note(message: object) -> None:
 
 
 def read(path: str, limit: int) -> bytes:
-    if path == STDIN and sys.stdin and sys.stdin.isatty():
-        note("waiting for input: type or paste it, then press Ctrl-D on a new line")
-    return files.read(path, limit)
+    return read_file(path, limit, note)
 
 
 def read_instance(path: str, puzzle: str) -> bytes:
@@ -351,11 +350,12 @@ def run() -> NoReturn:
     gc.freeze()
     gc.set_threshold(50_000)  # importing makes many objects, and no garbage
     streams.mute_if_unwritable()
-    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+    streams.allow_escape_codes()
+    for ending in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)):
         if signal.getsignal(ending) != signal.SIG_IGN:  # as nohup leaves it
             signal.signal(ending, lambda number, _: sys.exit(128 + number))  # so that it tidies up
     try:
-        code = main(sys.argv[1:])
+        code = main(files.with_wildcards_expanded(sys.argv[1:]))
     finally:
         streams.finish()
     if sys.argv[1:2] == ["solve"] and "--in-process" not in sys.argv:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, SupportsIndex
 
+_FIRST_WINDOWS_CRASH = 0xC0000000  # among exit codes
+
 
 class PuzzlesatError(Exception):
     """Anything that puzzlesat reports in a sentence instead of a traceback."""
@@ -129,6 +131,8 @@ def describe_exit(code: int) -> str:
     """Of a process; a negative code is the signal that ended it."""
     from signal import strsignal
 
+    if code >= _FIRST_WINDOWS_CRASH:
+        return f"crashed (Windows error 0x{code:X})"
     return f"was killed ({strsignal(-code)})" if code < 0 else f"ended with exit code {code}"
 
 

@@ -28,6 +28,11 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+def pytest_runtest_setup(item):
+    if sys.platform == "win32" and "kissat404" in str(getattr(item, "callspec", "")):
+        pytest.skip("PySAT's Kissat crashes on Windows")
+
+
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -50,11 +55,11 @@ def deaf_to_ctrl_c():
 @pytest.fixture
 def page():
     """A page in headless Chromium. The test fails if a script does, or if anything is fetched."""
-    from playwright.sync_api import sync_playwright
-
     from support import program
 
     chromium, faults = program("chromium"), []
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         opened = browser.new_page()

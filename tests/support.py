@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -31,6 +32,23 @@ EXAMPLES = ROOT / "examples"
 COMMAND = [sys.executable, "-P", "-m", "puzzlesat"]
 CPMPY = ["cpmpy:z3", "cpmpy:highs", "cpmpy:exact", "cpmpy:pumpkin"]
 SMALL = {"tris": "tris.in", "pyramid": "pyramid.in", "xiangqi": "xiangqi-sample.in"}
+WINDOWS, LINUX = sys.platform == "win32", sys.platform == "linux"
+FAILING = f"cmd:{shlex.quote(sys.executable)} -c exit(1)"  # an outside solver
+# Windows can send Ctrl-C only to a whole console, and only from within it.
+_PRESS_CTRL_C = """
+import ctypes, sys
+kernel = ctypes.windll.kernel32
+kernel.FreeConsole(), kernel.AttachConsole(int(sys.argv[1])), kernel.SetConsoleCtrlHandler(None, True)
+sys.exit(not kernel.GenerateConsoleCtrlEvent(0, 0))
+"""
+
+
+def not_on_windows(reason):
+    return pytest.mark.skipif(WINDOWS, reason=f"Windows {reason}")
+
+
+def only_on_linux(reason):
+    return pytest.mark.skipif(not LINUX, reason=f"only Linux {reason}")
 
 
 def example(name):
@@ -53,7 +71,7 @@ ENCODINGS = [(puzzle, name) for puzzle, entry in puzzlesat.catalog()["puzzles"].
 def cli(*words, given=b"", **settings):
     given = given.encode() if isinstance(given, str) else given
     done = subprocess.run([*COMMAND, *map(str, words)], input=given, capture_output=True, timeout=120, **settings)
-    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode(errors="replace").replace("\r\n", "\n")
     assert "Traceback" not in done.stderr
     return done
 
@@ -61,11 +79,51 @@ def cli(*words, given=b"", **settings):
 @contextmanager
 def started(*words, **settings):
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    if WINDOWS:
+        settings["creationflags"] = subprocess.CREATE_NO_WINDOW  # a console of its own, for `send`
     with subprocess.Popen([*COMMAND, *map(str, words)], text=True, **pipes | settings) as process:
         try:
             yield process
         finally:
             process.kill()
+
+
+def send(process, how=signal.SIGINT):
+    if not WINDOWS:
+        process.send_signal(how)
+    elif how == signal.SIGINT:
+        subprocess.run([sys.executable, "-c", _PRESS_CTRL_C, str(process.pid)], capture_output=True, check=True)
+    else:
+        pytest.skip("Windows has no signal to send but Ctrl-C")
+
+
+def descendants(process):
+    """Less the shells that watch them on macOS, and the launcher of a virtual environment on Windows."""
+    found = []
+    for one in psutil.Process(process.pid).children(recursive=True):
+        with suppress(psutil.Error, OSError):  # it may be starting or ending
+            found += [one] if "python" in "".join(one.cmdline()[:1]).lower() else []
+    return found[1:] if WINDOWS and sys.prefix != sys.base_prefix else found
+
+
+def pseudo_terminal():
+    """Its two ends: the user's, and the program's."""
+    return pytest.importorskip("pty", reason="Windows has no pseudo-terminals", exc_type=ImportError).openpty()
+
+
+def in_little_memory():
+    """Settings for `cli`. Only Linux keeps such a limit."""
+    if not LINUX:
+        return {}
+    import resource
+
+    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))}
+
+
+def device(path):
+    if not os.path.exists(path) or WINDOWS:
+        pytest.skip(f"this system has no {path}")
+    return path
 
 
 def eventually(condition, seconds=60):
@@ -132,7 +190,7 @@ def program(name):
     path = shutil.which(name)
     if path is None:
         missing = f"the program {name} is not installed"
-        pytest.fail(missing) if os.environ.get("CI") == "true" else pytest.skip(missing)
+        pytest.fail(missing) if os.environ.get("CI") == "true" and LINUX else pytest.skip(missing)
     return path
 
 

@@ -61,6 +61,7 @@ def test_an_unwritable_output_fails_before_solving(path):
     assert done.returncode == 2 and not Path("ran").exists()
 
 
+@pytest.mark.usefixtures("links")
 def test_replacing_a_file_keeps_its_link_and_its_mode():
     Path(write("real", "old")).chmod(0o640)
     Path("link").symlink_to("real")

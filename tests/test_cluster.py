@@ -1,12 +1,11 @@
 import os
-import signal
 
 import pytest
 from distributed import Client, LocalCluster
 
 from puzzlesat import compare, generate
 from puzzlesat.encoders.pyramid import binary
-from support import EXAMPLES, cli, started
+from support import EXAMPLES, cli, send, started
 
 WORDS = ["compare", "pyramid", EXAMPLES / "pyramid.in", "--encoding=binary", "-o", "r.json", "--cluster"]
 
@@ -19,7 +18,7 @@ def cluster_of(workers):
 def test_a_cluster_with_no_worker_says_so_and_ends_without_a_traceback(ending, code, complaint):
     with cluster_of(0) as cluster, started(*WORDS, cluster.scheduler_address) as process:
         assert "has no worker" in process.stderr.readline()
-        process.send_signal(signal.SIGINT) if ending == "Ctrl-C" else cluster.close()
+        send(process) if ending == "Ctrl-C" else cluster.close()
         said = process.communicate(timeout=100)[1]
     assert process.returncode == code and complaint in said and said.count("\n") == bool(complaint), said
     assert not os.listdir()

@@ -1,8 +1,6 @@
 import csv
 import json
 import os
-import pty
-import signal
 from pathlib import Path
 
 import psutil
@@ -11,7 +9,22 @@ import pytest
 from puzzlesat import generate
 from puzzlesat.encoders.harness.compare import store
 from puzzlesat.encoders.harness.compare.summary import standings
-from support import EXAMPLES, alive, cli, eventually, example, shadowing, started, write
+from support import (
+    EXAMPLES,
+    WINDOWS,
+    alive,
+    cli,
+    descendants,
+    device,
+    eventually,
+    example,
+    not_on_windows,
+    pseudo_terminal,
+    send,
+    shadowing,
+    started,
+    write,
+)
 
 # Each run waits for a file, so that a test decides when it ends.
 GATED = """
@@ -109,14 +122,14 @@ def test_a_wrong_answer_or_a_disagreement_exits_1(body, alarm):
     assert done.returncode == 1 and alarm in done.stdout
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("how", ["Ctrl-C", "kill"])
 def test_resume_runs_only_what_is_missing(how):
     words = ["compare", "pyramid", cases(1, 1, 2, 2), "--encoding", gated(), "--jobs=1", "-o", "r.json", "--csv=r.csv"]
     with started(*words) as process:
         stored(2)
-        family = eventually(lambda: psutil.Process(process.pid).children())
-        process.send_signal(how)
-        assert process.wait(timeout=30) == (130 if how == signal.SIGINT else -how)
+        family = eventually(lambda: descendants(process))
+        send(process) if how == "Ctrl-C" else process.kill()
+        assert (process.wait(timeout=30) == 130) == (how == "Ctrl-C")
     eventually(lambda: not any(map(alive, family)))
     before = rows()
     assert len(before) == len(Path("r.csv").read_text().splitlines()) - 1 == 2
@@ -140,6 +153,7 @@ def test_a_torn_last_line_loses_no_other_row_and_a_new_run_keeps_a_backup():
     assert len(rows()) == 3 and len(rows("r.json.bak")) == 2
 
 
+@not_on_windows("allows no such names")
 def test_names_stay_text_in_the_csv_and_the_page(page):
     names = ["=1+1.in", "<img src=x onerror=alert(1)>.in", "[bold]\x1b[2J.in"]
     for name in names:
@@ -193,15 +207,17 @@ def test_a_sheet_in_a_folder_is_run_only_if_it_is_an_instance():
     write("sheets/counts.csv", "3,4,3,4")
     write("sheets/rows.csv", "run,instance\n1,counts.csv")
     cli("compare", "tris", "sheets", "--encoding", "pump", "-o", "r.json")
-    assert [(row["instance"], row["status"]) for row in rows()] == [("sheets/counts.csv", "solved")]
+    assert [(row["instance"], row["status"]) for row in rows()] == [(str(Path("sheets/counts.csv")), "solved")]
 
 
 def test_a_second_comparison_is_kept_from_the_files_of_the_first_until_that_dies():
     words = ["compare", "pyramid", cases(1, 2), "--encoding", gated(), "--time-limit=100", "--jobs=1"]
     with started(*words, "-o", "r.json", "--csv=r.csv"):
         stored(1)
-        os.symlink("r.json", "link.json")
-        for outputs in (["-o", "link.json", "--resume"], ["-o", "other.json", "--csv=r.csv"]):
+        alias = "R.JSON" if WINDOWS else "link.json"
+        if not WINDOWS:
+            os.symlink("r.json", alias)
+        for outputs in (["-o", alias, "--resume"], ["-o", "other.json", "--csv=r.csv"]):
             second = cli(*words, *outputs)
             assert second.returncode == 2 and "another comparison is writing" in second.stderr
     write("open", "")
@@ -211,12 +227,12 @@ def test_a_second_comparison_is_kept_from_the_files_of_the_first_until_that_dies
 
 def test_standard_error_that_cannot_be_written_changes_nothing():
     words = ["compare", "pyramid", cases(1), "--encoding=binary", "--solver=minisat22", "--solver=cmd:false"]
-    with open("/dev/full", "w") as full, started(*words, "-o", "r.json", "--figures=f", stderr=full) as process:
+    with open(device("/dev/full"), "w") as full, started(*words, "-o", "r.json", "--figures=f", stderr=full) as process:
         assert "virtual best" in process.communicate(timeout=100)[0] and process.returncode == 0
 
 
 def test_a_terminal_that_goes_away_changes_nothing():
-    screen, terminal = pty.openpty()
+    screen, terminal = pseudo_terminal()
     words = ["compare", "pyramid", cases(1, 2), "--encoding", gated(), "--time-limit=100", "-o", "r.json"]
     with started(*words, stderr=terminal, env=os.environ | {"TERM": "xterm"}) as process:
         stored(1)

@@ -11,7 +11,7 @@ import pytest
 
 from puzzlesat import Comparison, InputError, compare, generate
 from puzzlesat.encoders.pyramid import binary
-from support import EXAMPLES, cli, example, write
+from support import EXAMPLES, FAILING, cli, example, write
 
 EASY = generate("pyramid", depth=2)
 
@@ -141,7 +141,7 @@ def test_a_bad_argument_is_refused_before_any_run(options, complaint):
 
 
 def test_an_unfinished_runs_bound_does_not_contradict_wujie():
-    options = ["--encoding=sweep", "--solver=minisat22", "--solver=cmd:false", "--json"]
+    options = ["--encoding=sweep", "--solver=minisat22", f"--solver={FAILING}", "--json"]
     done = cli("compare", "xiangqi", EXAMPLES / "xiangqi-hopeless.in", *options)
     solved, crashed = json.loads(done.stdout)["rows"]
     assert done.returncode == 0 and (solved["status"], crashed["status"]) == ("solved", "crashed")

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from support import EXAMPLES
+from support import EXAMPLES, not_on_windows
 
+pytestmark = not_on_windows("does not run the package's shell scripts")
 PACKAGE = EXAMPLES / "kattis/tris"
 TESTS = pytest.mark.parametrize("test", sorted(PACKAGE.glob("data/*/*.in")), ids=lambda path: path.stem)
 

@@ -2,8 +2,6 @@
 
 import json
 import os
-import pty
-import resource
 import shlex
 import signal
 import sys
@@ -11,11 +9,28 @@ from itertools import product
 from pathlib import Path
 from threading import Event
 
-import psutil
 import pytest
 
 from puzzlesat import GaveUp, check, generate, solve
-from support import EXAMPLES, alive, board, cli, eventually, example, started, write
+from support import (
+    EXAMPLES,
+    LINUX,
+    alive,
+    board,
+    cli,
+    descendants,
+    device,
+    eventually,
+    example,
+    in_little_memory,
+    not_on_windows,
+    only_on_linux,
+    program,
+    pseudo_terminal,
+    send,
+    started,
+    write,
+)
 
 HARD = ["solve", "pyramid", EXAMPLES / "pyramid-depth9.in", "--encoding", "onehot"]
 SLEEPER = f"cmd:{shlex.quote(sys.executable)} -c 'import time; time.sleep(600)'"
@@ -33,8 +48,8 @@ def at_work(process, solver=""):
     """The run's processes, once the solver is under way."""
 
     def busy():
-        family = psutil.Process(process.pid).children(recursive=True)
-        ready = len(family) == 2 if solver == SLEEPER else family and family[0].cpu_times().user > 0.7
+        family = descendants(process)
+        ready = len(family) >= 2 if solver == SLEEPER else family and family[0].cpu_times().user > 0.7
         return ready and family
 
     return eventually(busy)
@@ -42,7 +57,7 @@ def at_work(process, solver=""):
 
 @SOLVERS
 def test_the_time_limit_ends_any_solver(solver, scratch):
-    done = cli(*HARD, "--solver", solver, "--time-limit", 1.5)
+    done = cli(*HARD, "--solver", solver, "--time-limit", 1.5 if LINUX else 8)
     assert (done.returncode, done.stdout) == (4, "") and not list(scratch.iterdir())
     assert ("nothing" if solver == SLEEPER else "or fewer") in done.stderr
 
@@ -56,20 +71,19 @@ def test_the_time_limit_covers_building():
     ("solver", "how"),
     [
         *product(["cpsat", "cadical195", "minisat22", SLEEPER], [signal.SIGINT, signal.SIGTERM]),
-        (SLEEPER, signal.SIGHUP),
+        pytest.param(SLEEPER, getattr(signal, "SIGHUP", None), marks=not_on_windows("has no SIGHUP")),
     ],
 )
 def test_a_signal_leaves_nothing_behind(solver, how, scratch):
     write("answer", "as it was")
     with started(*HARD, "--solver", solver, "-o", "answer") as process:
         family = at_work(process, solver)
-        process.send_signal(how)
+        send(process, how)
         assert process.communicate(timeout=30) == ("", "") and process.returncode == 128 + how
     eventually(lambda: not any(map(alive, family)))
     assert not list(scratch.iterdir()) and Path("answer").read_text() == "as it was"
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can signal a group when a pipe closes")
 @pytest.mark.parametrize("solver", ["cadical195", SLEEPER])
 def test_the_solver_dies_with_a_killed_parent(solver, scratch):
     with started(*HARD, "--solver", solver) as process:
@@ -79,19 +93,27 @@ def test_the_solver_dies_with_a_killed_parent(solver, scratch):
 
 def test_ctrl_c_in_an_optimal_run_prints_the_best_so_far():
     text = generate("xiangqi", slimes=3, rooks=10)
-    with started("solve", "xiangqi", write("in", text), "--optimal") as process:
-        at_work(process)
-        process.send_signal(signal.SIGINT)
+    source = """
+from . import sweep
+SOLVER = sweep.SOLVER
+def solve(board, ask):
+    yield sweep.solve(board, ask)
+    open("begun", "w").close()
+"""
+    with started("solve", "xiangqi", write("in", text), "--optimal", "--encoding", write("mine.py", source)) as process:
+        eventually(Path("begun").exists)
+        send(process)
         out, err = process.communicate(timeout=30)
     assert process.returncode == 0 and check("xiangqi", text, out) and "lower bound" in err
 
 
 @pytest.mark.parametrize("how", ["limit", signal.SIGINT])
 def test_every_worker_ends_with_the_run(how):
-    limit = ["--time-limit", 3] if how == "limit" else []
+    limit = ["--time-limit", 3 if LINUX else 10] if how == "limit" else []
     with started(*HARD[:3], "--set", "radius=2", "--workers", 2, *limit) as process:
-        family = eventually(lambda: len(all := psutil.Process(process.pid).children(recursive=True)) == 3 and all)
-        process.send_signal(signal.SIGCONT if limit else how)
+        family = eventually(lambda: len(all := descendants(process)) == 3 and all)
+        if not limit:
+            send(process)
         assert process.wait(timeout=30) == (4 if limit else 130)
     eventually(lambda: not any(map(alive, family)))
 
@@ -105,7 +127,7 @@ def test_the_limit_holds_whatever_a_callback_does():
     released.set()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a process adopt orphans")
+@only_on_linux("lets a process adopt orphans")
 @pytest.mark.parametrize(("ending", "code"), [("return 'x*Xvu'", 0), ("time.sleep(600)", 4)])
 def test_what_an_encoding_leaves_running_holds_nothing_up(ending, code):
     source = f"""
@@ -126,6 +148,7 @@ def solve(pyramid, ask):
 
 
 def test_what_a_solver_leaves_running_holds_nothing_up():
+    program("sh")
     solver = "cmd:sh -c 'sleep 600 & echo s UNSATISFIABLE'"
     assert cli(*HARD[:3], "--solver", solver, "--bound", 1).returncode == 4
 
@@ -149,20 +172,24 @@ def test_no_solver_is_asked_what_counting_has_settled():
     ],
 )
 def test_a_size_past_its_limit_is_refused_in_little_memory(words):
+    if "cmd:yes" in words:
+        program("yes")
     write("in", example("pyramid")), write("large", "500 500 500 500"), write("huge.cnf", "p cnf 2000000000 0")
     cli("export", "pyramid", "in", "-o", "f.cnf")
-    done = cli(*words.split(), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31)))
+    if "/dev/zero" in words:
+        device("/dev/zero")
+    done = cli(*words.split(), **in_little_memory())
     assert done.returncode in (2, 4, 5) and "limit" in done.stderr
 
 
 def test_progress_shows_on_a_terminal():
-    screen, terminal = pty.openpty()
+    screen, terminal = pseudo_terminal()
     with started(*HARD, stderr=terminal):
         eventually(lambda: b"depth" in os.read(screen, 1000))
 
 
 def test_waiting_for_input_on_a_terminal_is_said():
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = pseudo_terminal()
     with started("solve", "tris", stdin=terminal) as process:
         assert "waiting for input" in process.stderr.readline()
         os.write(keyboard, b"2 2 2 2\n\x04")

@@ -1,5 +1,4 @@
 import os
-import pty
 import re
 from pathlib import Path
 from xml.etree import ElementTree
@@ -7,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from puzzlesat import check, models, show, solve
-from support import cli, example, started, write
+from support import cli, example, pseudo_terminal, started, write
 
 PUZZLES = pytest.mark.parametrize("puzzle", models.PUZZLES)
 WRONG = {"tris": "3 3 1 1 1 1 0 2 0 0 0", "pyramid": "x*", "xiangqi": "YouJie 2 1 4 1 3 2 4 2 8"}
@@ -53,7 +52,7 @@ def test_junk_in_an_answer_stays_text(puzzle):
 
 @pytest.mark.parametrize(("setting", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
 def test_colour_is_for_terminals_that_want_it(setting, coloured):
-    screen, terminal = pty.openpty()
+    screen, terminal = pseudo_terminal()
     environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm-256color"}
     with started("show", "tris", write("in", "2 2 2 2"), stdout=terminal, env=environment | setting) as process:
         assert process.wait(timeout=60) == 0

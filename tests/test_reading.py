@@ -1,5 +1,4 @@
 import re
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -10,7 +9,7 @@ from puzzlesat.models.io.reading import read_instance
 from puzzlesat.models.pyramid.rules import SOLVED, Pyramid
 from puzzlesat.models.tris.rules import Stock, Tiling
 from puzzlesat.models.xiangqi.rules import CELLS, NO_WIN, Board, Move, Plan
-from support import cli, example, parsed
+from support import cli, device, example, parsed
 
 PUZZLES = pytest.mark.parametrize("puzzle", models.PUZZLES)
 PYRAMID, BOARD = example("pyramid"), example("xiangqi")
@@ -120,8 +119,8 @@ def test_a_mistake_is_named_and_placed(puzzle, text, place, cause):
 
 @pytest.mark.parametrize(("path", "cause"), [("missing.in", "no such file"), (".", "folder"), ("/dev/zero", "over 64")])
 def test_a_file_that_cannot_be_an_instance_is_refused(path, cause):
-    if path.startswith("/dev") and not Path(path).exists():
-        pytest.skip("this system has no endless file")
+    if path.startswith("/dev"):
+        device(path)
     done = cli("solve", "tris", path)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr

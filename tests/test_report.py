@@ -1,7 +1,6 @@
 import csv
 import json
 import re
-import resource
 import sys
 from hashlib import sha256
 from pathlib import Path
@@ -10,7 +9,7 @@ import pytest
 
 from puzzlesat import Comparison, InputError, compare, generate
 from puzzlesat.encoders import pyramid
-from support import ROOT, cli, write
+from support import ROOT, cli, device, in_little_memory, write
 
 FORMAT_1, FORMAT_2 = (ROOT / f"tests/stored/comparison-format{version}.json" for version in (1, 2))
 LACKING = {
@@ -96,7 +95,9 @@ def test_a_damaged_head_is_refused(damage):
 
 @pytest.mark.parametrize("words", ["report /dev/zero", "compare tris in --repeat 1000000000"])
 def test_what_is_too_large_is_refused_by_its_limit_under_a_cap(words):
-    done = cli(*words.split(), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31)))
+    if "/dev/zero" in words:
+        device("/dev/zero")
+    done = cli(*words.split(), **in_little_memory())
     assert done.returncode == 2 and "limit of 1," in done.stderr
 
 

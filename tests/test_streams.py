@@ -1,10 +1,9 @@
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from support import COMMAND, cli, example, write
+from support import COMMAND, cli, device, example, write
 
 CHATTY = """
 import sys
@@ -32,8 +31,7 @@ def unread():
 
 
 def run(words, spoil):
-    if not Path("/dev/full").exists():
-        pytest.skip("this system has no full device")
+    device("/dev/full")
     return subprocess.run([*COMMAND, *words.split()], stdout=subprocess.PIPE, text=True, preexec_fn=spoil, timeout=120)
 
 

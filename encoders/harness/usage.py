@@ -118,7 +118,7 @@ COMMANDS = {
         "print a checked answer in the judge's format",
         [
             "tris tris.in -o tris.out",
-            "pyramid cube.in --encoding binary --solver kissat404",
+            "pyramid cube.in --encoding binary --solver glucose42",
             "xiangqi board.in --optimal",
             "tris cases -o answers --solver cadical195 --set circuit=positions",
         ],
@@ -208,7 +208,7 @@ COMMANDS = {
         "run encodings and solvers against one another",
         [
             "tris cases",
-            "pyramid cases --encoding binary --solver cadical195 --solver kissat404 --report sat.html",
+            "pyramid cases --encoding binary --solver cadical195 --solver glucose42 --report sat.html",
             "tris cases --encoding grid --solver cadical195 --set circuit=elimination,positions",
         ],
         lambda: [

@@ -52,7 +52,7 @@ class Command(ClauseSolver):
             TemporaryDirectory(dir=self.setup.scratch, ignore_cleanup_errors=True) as folder,
         ):
             formula = os.path.join(folder, "question.cnf")
-            with open(formula, "w") as file:
+            with open(formula, "w", newline="\n") as file:
                 file.writelines(problem.lines())
             reply = self._run(problem, formula)
             if reply == Reply(Outcome.SAT) and not any(_OUTPUT in word for word in self._words):

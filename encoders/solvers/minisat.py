@@ -10,6 +10,7 @@ watches for good. All of these clauses hold whenever the tripwires are false. So
 in the formula, and it may use the same numbers later.
 """
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
@@ -88,7 +89,7 @@ class Bindings:
 
 
 def _hears_ctrl_c() -> bool:
-    return current_thread() is main_thread()
+    return current_thread() is main_thread() and sys.platform != "win32"  # where it would crash
 
 
 def _tripwires(query: Query) -> dict[int, int]:

@@ -1,6 +1,7 @@
 """The PySAT back end."""
 
 import signal
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -9,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 import pysolvers
 
-from ...models.errors import SolverFailed
+from ...models.errors import InputError, SolverFailed
 from ..processes import Task, can_fork, first_come
 from .backend import Setup, Solver
 from .clausal import ClauseSolver
@@ -21,6 +22,7 @@ from .variables import Model
 _MANY_CUBES = 100
 _CUBES_WORTH_A_PROCESS = 20
 _CONFLICTS_REMEMBERED = 2_000
+_CONFLICTS_A_SLICE = 20_000
 _LARGEST_BUDGET = 2**31 - 1
 
 Cubes = Iterable[Sequence[int]]
@@ -132,11 +134,7 @@ class SatSolver(ClauseSolver):
     def _solve(self, solver: Any, query: Query, assume: Sequence[int], budget: int | None) -> Reply:
         if query.hints.branch_on and self.declared.follows_hints:
             steer(solver, query.hints.branch_on)
-        if budget is None:
-            satisfiable = solver.solve(assume)
-        else:
-            solver.conf_budget(min(max(budget, 1), _LARGEST_BUDGET))  # 0 would mean no limit
-            satisfiable = solver.solve_limited(assume)
+        satisfiable = verdict(solver, assume, budget, self.declared.keeps_budgets)
         if satisfiable:
             return Reply(Outcome.SAT, Model(solver.get_model()))
         return Reply(Outcome.UNKNOWN if satisfiable is None else Outcome.UNSAT)
@@ -150,12 +148,45 @@ class Cadical(SatSolver):
             add_clause(handle, clause)
 
 
+class Kissat(SatSolver):
+    def new_solver(self) -> Any:
+        if sys.platform == "win32":  # it reads stray memory, so even a verdict could be false
+            raise InputError(f"PySAT's {self.name} crashes on Windows; try cadical195, or a Kissat program with cmd:")
+        return super().new_solver()
+
+
 class Lingeling(SatSolver):
     def loaded(self, query: Query, false: Collection[int] = ()) -> Any:
         """It aborts at a clause over a variable that it first met as an assumption."""
         solver = super().loaded(query, false)
         solver.append_formula((literal, -literal) for literal in chain(query.assume, *query.hints.cubes))
         return solver
+
+
+def verdict(solver: Any, assume: Sequence[int], budget: int | None, keeps_budgets: bool = True) -> bool | None:
+    """Whether there is a model, or None if the budget ran out.
+
+    On Windows, PySAT's own way to answer Ctrl-C is a crash. It does not listen from another thread, and we do between
+    slices of the search. A run's own process hears no Ctrl-C, so it needs neither.
+    """
+    if sys.platform != "win32" or signal.getsignal(signal.SIGINT) == signal.SIG_DFL:
+        return _searched(solver, assume, budget)
+    from concurrent.futures import ThreadPoolExecutor
+
+    in_slices = budget is None and keeps_budgets
+    with ThreadPoolExecutor(1) as thread:
+        while True:
+            found = thread.submit(_searched, solver, assume, _CONFLICTS_A_SLICE if in_slices else budget).result()
+            if found is not None or not in_slices:
+                return found
+
+
+def _searched(solver: Any, assume: Sequence[int], budget: int | None) -> bool | None:
+    if budget is None:
+        return bool(solver.solve(assume))
+    solver.conf_budget(min(max(budget, 1), _LARGEST_BUDGET))  # 0 would mean no limit
+    found: bool | None = solver.solve_limited(assume)
+    return found
 
 
 def steer(solver: Any, literals: Sequence[int]) -> None:

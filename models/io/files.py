@@ -1,5 +1,6 @@
 """Reading files within a size limit, and writing them whole or not at all."""
 
+import errno
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -31,6 +32,8 @@ def read(path: str, limit: int) -> bytes:
     if path == STANDARD_STREAM:
         with explained("read", "standard input"):
             return _at_most(limit + 1, sys.stdin.buffer) if sys.stdin else b""
+    if os.path.isdir(path):  # Windows would say "permission denied"
+        raise InputError(f"cannot read {path}: it is a folder")
     with explained("read", path), open(path, "rb") as file:
         library, magic = _packing(path)
         if not (library and file.peek().startswith(magic)):  # release 1.0.0 wrote plain text under such names
@@ -41,6 +44,15 @@ def read(path: str, limit: int) -> bytes:
             raise
         except Exception as error:  # each library has errors of its own
             raise InputError(f"cannot read {path}: it is damaged ({error})") from None
+
+
+def with_wildcards_expanded(words: list[str]) -> list[str]:
+    """The shells of Windows leave that to the program."""
+    if sys.platform != "win32" or not any("*" in word for word in words):
+        return words
+    from glob import glob
+
+    return [name for word in words for name in ("*" in word and sorted(glob(word))) or [word]]
 
 
 def require_within(data: str | bytes, limit: int, name: str) -> None:
@@ -93,10 +105,12 @@ def require_writable(path: str) -> None:
     if not path:
         raise InputError("the output file's name is empty")
     with explained("write", path):
-        if os.path.isdir(path) or path.endswith(os.sep):
+        if os.path.isdir(path) or path.endswith((os.sep, "/")):
             raise IsADirectoryError
         if os.path.exists(path) and not os.access(path, os.W_OK):
             raise PermissionError("permission denied")
+        if sys.platform == "win32" and os.path.isfile(path):
+            open(path, "ab").close()  # a spreadsheet that shows it keeps all others out
         if not is_stream(path):
             with _draft(path) as draft, open(draft, "xb"):
                 pass
@@ -127,10 +141,7 @@ def write(path: str, content: str | bytes) -> None:
         data = import_module(library).compress(data, **undated)
     if path == STANDARD_STREAM:
         with explained("write", "standard output"):
-            left = memoryview(data)
-            while left:  # an unbuffered stream may take only a part
-                left = left[sys.stdout.buffer.write(left) :]
-            sys.stdout.buffer.flush()
+            _print(data)
     elif is_stream(path):
         with explained("write", path), open(path, "ab") as stream:
             stream.write(data)
@@ -152,6 +163,18 @@ def is_stream(path: str) -> bool:
     """A device or a pipe is written into, never replaced."""
     is_descriptor = path == STANDARD_STREAM or os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
     return is_descriptor or (os.path.exists(path) and not os.path.isfile(path))
+
+
+def _print(data: bytes) -> None:
+    try:
+        left = memoryview(data)
+        while left:  # an unbuffered stream may take only a part
+            left = left[sys.stdout.buffer.write(left) :]
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL:  # its word for a closed pipe
+            raise BrokenPipeError from None
+        raise
 
 
 def _split(path: str) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """The one way from a user's text to an instance."""
 
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import takewhile
@@ -8,17 +9,26 @@ from typing import Any
 from .. import PUZZLES, outline
 from ..errors import InputError, quoted, require_type
 from ..puzzle import Puzzle
+from . import files
 from .files import KILOBYTE, MEGABYTE, to_text
 from .text import UNREADABLE, Line, is_title, split
 
 CONTEST_LIMIT = 64 * KILOBYTE  # far more than any instance of the built-in puzzles
 _MOST_TITLE_LINES = 3
+_END_OF_INPUT = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
 
 Notify = Callable[[str], None]
 
 
 def ignore(_: str) -> None:
     """The `Notify` of a caller who wants no notes."""
+
+
+def read_file(path: str, limit: int, notify: Notify) -> bytes:
+    """Someone who forgot the file's name is told why nothing happens."""
+    if path == files.STANDARD_STREAM and sys.stdin and sys.stdin.isatty():
+        notify(f"waiting for input: type or paste it, then press {_END_OF_INPUT} on a new line")
+    return files.read(path, limit)
 
 
 def read_instance(puzzle: Puzzle[Any, Any], given: str | bytes, notify: Notify = ignore) -> Any:

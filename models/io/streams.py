@@ -9,13 +9,16 @@ from io import TextIOWrapper
 from ..errors import printable
 
 _OUTPUT, _ERROR = 1, 2
+_VIRTUAL_TERMINAL_PROCESSING = 4
 
 
 class Unfailing(TextIOWrapper):
     """Standard error as a file, for an encoding's own `print` and for a progress bar."""
 
     def __init__(self) -> None:
-        super().__init__(os.fdopen(_ERROR, "wb", buffering=0, closefd=False), errors="replace", write_through=True)
+        raw = os.fdopen(_ERROR, "wb", buffering=0, closefd=False)
+        encoding = getattr(sys.__stderr__, "encoding", None)  # a console of Windows does not use the locale's
+        super().__init__(raw, encoding, errors="replace", write_through=True)
 
     def write(self, text: str) -> int:
         with suppress(OSError):
@@ -50,6 +53,18 @@ def mute_if_unwritable() -> None:
     except OSError:
         _mute(_ERROR)
         sys.stderr = os.fdopen(_ERROR, "w", errors="backslashreplace", closefd=False)
+
+
+def allow_escape_codes() -> None:
+    """Unless it is asked, the classic console of Windows prints those for colours and progress as text."""
+    if sys.platform == "win32" and any(map(os.isatty, (_OUTPUT, _ERROR))):
+        from ctypes import byref, windll, wintypes
+        from msvcrt import get_osfhandle
+
+        for descriptor in filter(os.isatty, (_OUTPUT, _ERROR)):
+            console, mode = wintypes.HANDLE(get_osfhandle(descriptor)), wintypes.DWORD()
+            if windll.kernel32.GetConsoleMode(console, byref(mode)):
+                windll.kernel32.SetConsoleMode(console, mode.value | _VIRTUAL_TERMINAL_PROCESSING)
 
 
 def finish() -> None:

@@ -66,4 +66,4 @@ def claimed(path: str) -> Iterator[None]:
 
 def _beside(path: str, suffix: str) -> str:
     folder, name = os.path.split(os.path.realpath(path))
-    return os.path.join(folder, f".puzzlesat-{sha256(os.fsencode(name)).hexdigest()[:12]}{suffix}")
+    return os.path.join(folder, f".puzzlesat-{sha256(os.fsencode(files.folded(name))).hexdigest()[:12]}{suffix}")

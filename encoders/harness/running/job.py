@@ -1,15 +1,13 @@
 """What is to be run."""
 
 import os
-import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple, SupportsFloat
 
 from .... import models
 from ....models import PuzzleChoice, PuzzleSource
 from ....models.errors import InputError, require_type, whole_number
-from ....models.io import files
-from ....models.io.reading import Notify, clean_text, ignore
+from ....models.io.reading import Notify, clean_text, ignore, read_file
 from ....models.puzzle import Puzzle
 from ... import solvers
 from .. import settings as all_settings
@@ -54,9 +52,7 @@ class Job(NamedTuple):
         require_type(notify, "notify", "a function", Callable)  # type: ignore[arg-type]
         job = cls.of(puzzle, encoding, **options)
         if isinstance(instance, os.PathLike):
-            if os.fspath(instance) == files.STANDARD_STREAM and sys.stdin and sys.stdin.isatty():
-                notify("waiting for input: type or paste it, then press Ctrl-D on a new line")
-            instance = files.read(os.fspath(instance), job.puzzle.outline.instance_limit)
+            instance = read_file(os.fspath(instance), job.puzzle.outline.instance_limit, notify)
         return job._replace(instance=clean_text(job.puzzle.outline, instance, notify))
 
     @property

@@ -4,7 +4,7 @@ from pysat.solvers import Solver
 
 from ....models.errors import SolverFailed
 from ..lowering.cnf import Query
-from ..sat import steer
+from ..sat import steer, verdict
 
 PROVER = "glucose42"  # it both logs proofs and follows branching hints
 
@@ -17,8 +17,7 @@ def refutation(query: Query, about: str, budget: int | None = None) -> str | Non
     with Solver(PROVER, bootstrap_with=query.standalone_clauses(), with_proof=True) as solver:
         for cube in [*query.hints.cubes, ()]:  # what the cubes teach makes the last, plain solve quick
             steer(solver, query.hints.branch_on)
-            solver.conf_budget(budget or -1)
-            if (satisfiable := solver.solve_limited(cube)) is None:
+            if (satisfiable := verdict(solver, cube, budget)) is None:
                 return None
             if satisfiable:
                 raise SolverFailed(f"{about} was called unsatisfiable, but {PROVER} found a model")
