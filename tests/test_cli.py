@@ -40,7 +40,7 @@ def test_json_has_the_answer_and_its_figures():
         ("solve tris", "3 2 2 2", 3),
         ("solve tris --bound 47 --json", "3 4 3 4", 4),
         ("solve xiangqi --bound 5", example("xiangqi.in"), 4),
-        ("export tris --format opb", "3 4 3 4", 2),
+        ("export tris --format smt2", "3 4 3 4", 2),
         ("show tris --format gif", "3 4 3 4", 2),
         ("generate tris --depth 3", "", 2),
         ("generate xiangqi --slimes 88", "", 2),
