@@ -12,7 +12,7 @@ POSITIONS, COLOURS = range(36), "abcd"
 def plan_within(depth, pyramid, ask):
     formula = Formula()
     moves = {**pyramid.moves, "wait": POSITIONS}
-    has = formula.booleans("has", product(range(depth + 1), POSITIONS, COLOURS))
+    has = formula.booleans("has", product(range(depth + 1), POSITIONS, COLOURS), legend="step, position from 0, colour")
     move = [formula.booleans("move", moves, at=step) for step in range(depth)]
 
     with formula.rule("the pyramid starts as given"):

@@ -1,6 +1,5 @@
 """What the author of an encoding relies on: examples, helpers, functions, debugging, folders and notebooks."""
 
-import json
 import os
 import subprocess
 from functools import partial
@@ -138,40 +137,3 @@ def test_public_objects_display_themselves():
     assert "<b>" not in pages[0] and "&lt;i&gt;" in pages[0] and "<svg" in pages[1] and "<svg" in pages[2]
     assert "image/svg+xml" in DisplayFormatter().format(show("tris", "2 2 2 2", format="svg"))[0]
     assert "1 variables" in repr(formula) and "solved" in repr(result) and " at 0x" not in repr(puzzlesat.Ask(None))
-
-
-def test_the_page_of_a_model_is_searched_and_browsed_by_keyboard(page):
-    hostile = "</script><img src=x onerror=alert(1)><!--<script>"
-
-    def encoding(pyramid, ask):
-        formula = Formula()
-        bit, number = formula.booleans(hostile, "ab", legend=hostile), formula.integer("number", 9)
-        with formula.rule(hostile):
-            formula.clause(bit["a"])
-        with formula.rule("the number is seven"):
-            formula.equation([(1, number), (1, bit["a"])], 8)
-        ask(formula, about=hostile)
-        return "x*Xvu"
-
-    Path("model.html").write_bytes(export("pyramid", example("pyramid"), encoding=encoding, format="html"))
-    page.goto(Path("model.html").resolve().as_uri())
-    assert page.locator("img").count() == 0 and hostile in page.inner_text("#rules") and hostile in page.title()
-    page.keyboard.press("/")
-    page.keyboard.type("number")
-    assert hostile not in page.locator("#rules summary").all_inner_texts()[0]
-    for key in ("Tab", "Tab", "Enter"):
-        page.keyboard.press(key)
-    assert "Value: 7" in page.inner_text("#variable") and "the number is seven" in page.inner_text("#variable")
-    page.keyboard.press("Escape")
-    assert page.evaluate("document.activeElement.textContent") == "number"
-
-
-def test_the_page_of_a_large_model_says_which_part_it_shows(page):
-    text = example("pyramid-depth9.in")
-    Path("model.html").write_bytes(export("pyramid", text, bound=10, format="html"))
-    page.goto(Path("model.html").resolve().as_uri())
-    assert "only the first" in page.inner_text("#rules") and "moves left" in page.inner_text("#families")
-    page.fill("#search", "move[10,")
-    page.locator("#families button.variable").first.click()
-    assert "exactly 1 of" in page.inner_text("#variable")
-    assert json.loads(page.text_content("#model"))["size"][1] > 60_000

@@ -29,7 +29,10 @@ class BinaryPlanner(Planner):
     def new_layer(self) -> dict[tuple[int, int], int]:
         self.bit.append(
             self.formula.booleans(
-                "bit", product(POSITIONS, BITS), at=len(self.bit), legend="moves left, position, bit of its colour"
+                "bit",
+                product(POSITIONS, BITS),
+                at=len(self.bit),
+                legend="moves left, position from 0, bit of its colour",
             )
         )
         return self.bit[-1]

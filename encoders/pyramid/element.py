@@ -25,7 +25,7 @@ class ElementPlanner(Planner):
     def new_layer(self) -> dict[int, int]:
         self.colour.append(
             self.formula.integers(
-                "colour", POSITIONS, len(COLOURS) - 1, at=len(self.colour), legend="moves left, position"
+                "colour", POSITIONS, len(COLOURS) - 1, at=len(self.colour), legend="moves left, position from 0"
             )
         )
         return self.colour[-1]

@@ -99,7 +99,7 @@ class HornPlanner(Planner):
         return self.openings(depth, depth - self.radius - self.free_moves)
 
     def _new_layer(self) -> list[Sticker]:
-        keys, legend = product(POSITIONS, COLOURS), "moves left, position, colour"
+        keys, legend = product(POSITIONS, COLOURS), "moves left, position from 0, colour"
         has = list(self.formula.booleans("has", keys, at=len(self.has), legend=legend).values())
         self.has.append(by_sticker(has))
         return self.has[-1]

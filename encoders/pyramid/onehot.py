@@ -24,7 +24,7 @@ class OneHotPlanner(Planner):
 
     def new_layer(self) -> dict[tuple[int, str], int]:
         colour = self.formula.booleans(
-            "colour", product(POSITIONS, COLOURS), at=len(self.colour), legend="moves left, position, colour"
+            "colour", product(POSITIONS, COLOURS), at=len(self.colour), legend="moves left, position from 0, colour"
         )
         with self.formula.rule("a sticker has exactly one colour", id="one-colour"):
             for position in POSITIONS:

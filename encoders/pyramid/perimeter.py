@@ -71,7 +71,7 @@ class PerimeterPlanner(BinaryPlanner):
             "same",
             combinations(group, 2),
             at=(self.radius, number),
-            legend="moves left, group, position, other position",
+            legend="moves left, group, position from 0, other position",
         )
         with formula.rule("two stickers are the same colour when both bits agree", id="same-colour", kind="implied"):
             for (p, q), alike in same.items():

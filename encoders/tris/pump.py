@@ -1,8 +1,8 @@
 """A small core is tiled by the solver, then stretched at a cut by lanes that the solver also fills.
 
 The core is the whole-box model in miniature: placements, two neighbours each, one cycle. In the same
-formula, integers say how many pieces of each kind go into each lane. So the formula's size does not
-depend on the input. cores.py has the geometry.
+formula, integers say how many pieces of each kind, or pairs of Ls, go into each lane. So the formula's size does
+not depend on the input. cores.py has the geometry.
 
 Variables: covered[cell], placed[cells] and next[cell,neighbour] in the core; lane[row,kind]; width[tooth].
 Growth: none. The 4x6 core has 165 variables, and the largest comb about 2,900.
@@ -74,7 +74,8 @@ def on_one_side(piece: Piece) -> bool:
 def add_lanes(formula: Formula, tiles: Tiles, core: Core, longest: int) -> Lanes:
     width = formula.integers("width", core.teeth, longest, legend="tooth")
     rows = [row for tooth in core.teeth for row in core.lanes(tooth)]
-    lanes = {row: formula.integers("lane", KINDS, longest, at=row, legend="row, kind of piece") for row in rows}
+    legend = "row, kind of piece (Ls count in pairs)"
+    lanes = {row: formula.integers("lane", KINDS, longest, at=row, legend=legend) for row in rows}
     with formula.rule("the loop crosses the cut in every lane", id="lanes-cross"):
         formula.extend([tiles.covered[row, column]] for row in rows for column in (-1, 0))
     with formula.rule("both lanes of a tooth are filled to its width", id="lane-widths"):

@@ -15,14 +15,14 @@ class Tiles:
         self, formula: Formula, cells: Iterable[Cell], allowed: Callable[[Piece], bool] = lambda _: True
     ) -> None:
         self.formula = formula
-        self.covered = formula.booleans("covered", cells, legend="row, column")
+        self.covered = formula.booleans("covered", cells, legend="row from 0, column from 0")
         self.neighbours = {cell: self._inside(beside(cell)) for cell in self.covered}
         self.kind: dict[Piece, int] = {}
         for cell, (shape, kind) in product(self.covered, SHAPES.items()):
             piece = moved(shape, *cell)
             if len(self._inside(piece)) == len(piece) and allowed(piece):
                 self.kind[piece] = kind
-        self.placed = formula.booleans("placed", self.kind, legend="the piece's cells as row:column")
+        self.placed = formula.booleans("placed", self.kind, legend="the piece's cells as row:column from 0")
         self._cover_once()
         self._keep_the_loop_thin()
 

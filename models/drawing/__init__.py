@@ -1,20 +1,21 @@
 """Pictures. A built-in puzzle's `picture` module offers `scenes`, and draws one with `svg` and with `text`."""
 
+from contextlib import suppress
 from typing import Any
 
 from .. import PuzzleChoice, loaded, outline
-from ..errors import GaveUp, InputError, WrongAnswer, require_type, unknown_name, whole_number
+from ..errors import GaveUp, InputError, PuzzlesatError, WrongAnswer, require_type, unknown_name, whole_number
 from ..io.reading import Notify, ignore, read_instance
-from ..judging import Verdict, read_answer
+from ..judging import Verdict, read_answer, verdict_on
 from ..puzzle import Puzzle
 from . import page, svg
 from .notebook import Page, Svg, Text, preformatted
 from .scene import Scene
-from .sketch import sketch
+from .sketch import as_html, sketch, titled_picture
 
 FORMATS = ("text", "svg", "html")
 _MOST_PANELS = 12
-_LARGEST_IN_A_NOTEBOOK = 100_000  # characters of an answer
+_LARGEST_INLINE = 100_000  # characters of an answer that is drawn in a notebook, or on a model's page
 
 
 def show(
@@ -50,21 +51,46 @@ def show(
         scenes = [scenes[step]]
     if format == "html":
         return Page(page.stepper(title, picture.LEGEND, scenes, lambda scene: picture.svg(scene, numbers)))
-    panels = scenes if len(scenes) <= _MOST_PANELS else [scenes[0], scenes[-1]]
     if format == "svg":
-        drawings = [(scene.caption, picture.svg(scene, numbers)) for scene in panels]
-        return Svg(svg.sheet(title, picture.LEGEND, drawings))
+        return Svg(_sheet(title, picture, scenes, numbers))
     from .terminal import screen
 
-    blocks = [(scene.caption, picture.text(scene, numbers)) for scene in panels]
+    blocks = [(scene.caption, picture.text(scene, numbers)) for scene in _panels(scenes)]
     return Text(screen(title, picture.KEY, blocks, terminal))
 
 
 def answer_html(puzzle: str, instance: str, answer: str | None) -> str:
     """For a notebook, with no code of a user's. It is empty if there is no answer, or if that is too large."""
-    if answer is None or not instance or len(answer) > _LARGEST_IN_A_NOTEBOOK:
+    if answer is None or not instance or len(answer) > _LARGEST_INLINE:
         return ""
     return show(puzzle, instance, answer, format="svg") if outline(puzzle).picture else preformatted(answer)
+
+
+def verdict_and_picture(
+    puzzle: Puzzle[Any, Any], instance: str, answer: str | None, notify: Notify
+) -> tuple[Verdict | None, str]:
+    """For the top of a page, as HTML. A `draw` that fails costs only the picture."""
+    verdict = None
+    try:
+        with suppress(GaveUp):  # too deep for the judge to tell
+            verdict = None if answer is None else verdict_on(puzzle, instance, answer)
+        if puzzle.picture is None:
+            return verdict, as_html(titled_picture(puzzle, instance, answer, notify)[1])
+    except PuzzlesatError as fault:
+        return verdict, preformatted(f"There is no picture: {fault}")
+    if len(answer or "") > _LARGEST_INLINE:
+        return verdict, preformatted("The answer is too large to draw here; `puzzlesat show` draws it.")
+    picture = puzzle.picture()
+    _, scenes = _story(puzzle, picture, read_instance(puzzle, instance), answer)
+    return verdict, _sheet("", picture, scenes, numbers=False)
+
+
+def _panels(scenes: list[Scene[Any]]) -> list[Scene[Any]]:
+    return scenes if len(scenes) <= _MOST_PANELS else [scenes[0], scenes[-1]]
+
+
+def _sheet(title: str, picture: Any, scenes: list[Scene[Any]], numbers: bool) -> str:
+    return svg.sheet(title, picture.LEGEND, [(scene.caption, picture.svg(scene, numbers)) for scene in _panels(scenes)])
 
 
 def _story(

@@ -7,7 +7,7 @@ from ....models import PuzzleChoice
 from ....models.errors import GaveUp, InputError, counted
 from ....models.io.files import MEGABYTE
 from ....models.io.reading import Notify, ignore
-from ...solvers.formats.document import Style
+from ...solvers.formats.document import CONFLICTS_FOR_VALUES, Style
 from ...solvers.question import Oracle, Outcome, Question, Reply
 from ..encoding import Choice
 from ..running.events import Ended
@@ -20,7 +20,6 @@ from .recording import Recorder
 
 _ENDINGS = (Status.SOLVED, Status.IMPOSSIBLE, Status.GAVE_UP)  # after which the questions asked are worth having
 _FAULTS = (Status.WRONG, Status.CRASHED, Status.BAD_INPUT)  # and after these too, if the encoding is to blame
-_CONFLICTS_FOR_VALUES = 20_000
 _MOST_SKIPPED = 500
 _MOST_BYTES = 512 * MEGABYTE
 
@@ -58,9 +57,12 @@ class _OneQuestion(_Exporter):
     def __init__(self, style: Style, stop_after: int | None = None) -> None:
         super().__init__()
         self._style, self._stop_after = style, stop_after
+        self._is_decoding = False  # the wanted question's assignment, so that the page can show its answer
         self.export: Export | None = None
 
     def __call__(self, question: Question, solver: Oracle) -> Reply:
+        if self._is_decoding:
+            raise StopRun("the encoding goes on to another question")
         wanted, bound = self.run.job.bound, question.bound
         if wanted is not None and bound is not None and wanted - bound > _MOST_SKIPPED:
             raise InputError(f"--bound is past the limit for an export, {_MOST_SKIPPED} above the first question's")
@@ -68,17 +70,18 @@ class _OneQuestion(_Exporter):
         if wanted is None or bound is None:
             reply = self.answer(question, solver)
         elif is_wanted and self._style.format_of(question.formula).shows_values:  # if they come cheaply
-            reply = self.answer(question, lambda asked: solver(asked._replace(budget=_CONFLICTS_FOR_VALUES)))
+            reply = self.answer(question, lambda asked: solver(asked._replace(budget=CONFLICTS_FOR_VALUES)))
+            self._is_decoding = reply.verdict is Outcome.SAT
         else:
             reply = self.answer(question, lambda _: Reply(Outcome.SKIPPED))
-        if is_wanted or len(self.replies) == self._stop_after:
-            raise StopRun("this is the question to export")
+        if (is_wanted and not self._is_decoding) or len(self.replies) == self._stop_after:
+            raise StopRun("the run stopped at this question")
         return reply
 
     def finish(self, ending: Ended) -> None:
         if not (last := self.last):
             return
-        document = self.document(last, self._style, is_last=True)
+        document = self.document(last, self._style, ending)
         is_for_the_bound = self.run.job.bound is not None and last.asked.bound is not None
         if self.run.job.bound is not None and not is_for_the_bound:
             self.run.notify(

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from ...solvers.formats.document import Document, Style
+from ...solvers.formats.document import Document, Opening, Style
 from ...solvers.formula import Assignment, Formula, Mark
 from ...solvers.question import Question, Reply
+from ..running.events import Ended
 from ..running.observer import Finding, Observer
 from ..settings import describe
 from .header import FORMAT_VERSION, Earlier, Header
@@ -73,7 +75,8 @@ class Recorder(Observer[Finding]):
             return reply
         return reply._replace(assignment=_Noted(reply.assignment, self._names.of(formula), earlier.values))
 
-    def document(self, recorded: Recorded, style: Style, is_last: bool = False) -> Document:
+    def document(self, recorded: Recorded, style: Style, ending: Ended | None = None) -> Document:
+        """Given how the run ended, the question is its last."""
         job, question = self.run.job, recorded.question
         name = os.path.basename(job.encoding.name)
         header = Header(
@@ -92,6 +95,18 @@ class Recorder(Observer[Finding]):
             earlier=self.replies[: recorded.number - 1],
         )
         encoding = f"{name} {describe(job.settings)}".rstrip()
-        place = f"question {recorded.number}" + (f" of {recorded.number}" if is_last else "")
-        title = f"puzzlesat format {FORMAT_VERSION}: {job.puzzle.name} by {encoding}, {question.about} ({place})"
-        return Document(question, style, self.run.settings.methods, title, header.comments, recorded.reply)
+        place = f"question {recorded.number}" + (f" of {recorded.number}" if ending else "")
+        subject = f"{job.puzzle.name} by {encoding}, {question.about} ({place})"
+        title, opening = f"puzzlesat format {FORMAT_VERSION}: {subject}", partial(self._opening, subject, ending)
+        return Document(question, style, self.run.settings.methods, title, header.comments, recorded.reply, opening)
+
+    def _opening(self, title: str, ending: Ended | None) -> Opening:
+        from ....models.drawing import verdict_and_picture
+
+        answer = self.last_answer if ending else None
+        verdict, picture = verdict_and_picture(self.run.puzzle, self.run.job.instance, answer, self.run.notify)
+        if verdict is not None:
+            stance = "accepts" if verdict.accepted else "refuses"
+            return Opening(title, f"The checker {stance} the answer: {verdict.reason}", verdict.accepted, picture)
+        cause = f": {ending.message}" if ending and ending.message else "."
+        return Opening(title, f"There is no answer to show{cause}" if ending else "", None, picture)

@@ -25,6 +25,7 @@ class Incumbent:
         self._listed_bytes = self.lower_bound = 0
         self.output: str | None = None  # of the smallest answer
         self.size: int | None = None
+        self.latest: str | None = None  # the last one given, right or wrong
 
     @property
     def is_optimal(self) -> bool:
@@ -75,7 +76,7 @@ class Incumbent:
         """The very text that will be printed is judged, on an instance that nobody has had the chance to change."""
         puzzle = self._puzzle
         try:
-            output = puzzle.write_answer(answer)
+            self.latest = output = puzzle.write_answer(answer)
         except (AttributeError, IndexError, TypeError):
             raise WrongAnswer(f"solve() returned {type(answer).__name__}, which is no {puzzle.name} answer") from None
         try:

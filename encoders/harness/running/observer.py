@@ -33,6 +33,7 @@ class Observer(Generic[Finding]):
     run: Run
     improving = False  # whether there is an answer already, and the questions look for a better one, or for more
     trusts_bounds = True
+    last_answer: str | None = None  # right or wrong; it is known at `finish`
 
     def __call__(self, question: Question, solver: Oracle) -> Reply:
         return solver(question)

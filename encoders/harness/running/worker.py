@@ -86,6 +86,7 @@ class _Worker:
             return ending
         if self._omissions.complaint and ending.status not in (Status.CRASHED, Status.BAD_INPUT):
             raise UnknownRule(self._omissions.complaint)
+        self._observer.last_answer = self._incumbent.latest
         self._observer.finish(ending)
         if ending.status is Status.IMPOSSIBLE and self._puzzle.no_answer is not None:
             self._incumbent.accept(self._puzzle.no_answer, self._job.encoding.name)

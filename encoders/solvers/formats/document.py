@@ -16,6 +16,7 @@ from ..question import Outcome, Question, Reply
 from ..rules import Rule, RuleKind
 
 LOWERINGS_KEPT = 6
+CONFLICTS_FOR_VALUES = 20_000  # spent on a question that is only written, if its format shows values
 
 
 class Format(NamedTuple):
@@ -81,6 +82,15 @@ class Style(NamedTuple):
         return self.format or ("dimacs" if formula.only_clauses else "cpsat")
 
 
+class Opening(NamedTuple):
+    """What ties a page to its puzzle."""
+
+    title: str
+    verdict: str = ""
+    is_accepted: bool | None = None  # None if there is no answer
+    picture: str = ""  # as HTML
+
+
 class Document(NamedTuple):
     """A question on its way to a file."""
 
@@ -90,6 +100,7 @@ class Document(NamedTuple):
     title: str
     comments: Callable[[], Sequence[str]] = list  # for `decode`
     reply: Reply = Reply(Outcome.SKIPPED)
+    opening: Callable[[], Opening] | None = None
 
     @property
     def format(self) -> Format:

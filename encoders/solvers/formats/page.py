@@ -12,8 +12,9 @@ from ..constraints import Constraint, in_words, mentioned
 from ..formula import constraints_in
 from ..legends import groups
 from ..question import Outcome, Question
+from ..variables import Assignment
 from ..wording import Wording
-from .document import Document
+from .document import CONFLICTS_FOR_VALUES, Document, Opening
 from .shares import Share, shares
 
 MOST_CONSTRAINTS = 60_000
@@ -21,10 +22,12 @@ MOST_VARIABLES = 50_000  # beside those that the constraints shown mention
 MOST_TERMS = 2_000
 
 _VALUES = {
-    Outcome.SAT: "The values are those of the solver's assignment.",
+    Outcome.SAT: "The values are the solver's. Those that are true, or not 0, are marked in yellow.",
     Outcome.UNSAT: "The question is unsatisfiable, so the variables have no values.",
+    Outcome.UNKNOWN: f"The question was not decided within the budget of {CONFLICTS_FOR_VALUES:,} conflicts, so the"
+    " variables have no values. Without --bound, the last question is solved to its end.",
+    Outcome.SKIPPED: "The question was not put to a solver, so the variables have no values.",
 }
-_NO_VALUES = "The question was not decided, so the variables have no values."
 
 
 def write(document: Document) -> Iterator[str]:
@@ -34,7 +37,7 @@ def write(document: Document) -> Iterator[str]:
     wording = Wording("{{{}}}".format, MOST_TERMS)  # the page's script puts a link in the place of each {number}
     samples = list(_samples(question, rules))
     families = groups(formula)
-    listed = [group.variables[: MOST_VARIABLES // len(families) + 1] for group in families]
+    listed = [_listed(group.variables, MOST_VARIABLES // len(families) + 1, assignment) for group in families]
     in_samples = (abs(literal) for sample in samples for one in sample for literal in mentioned(one))
     shown, names = sorted({*chain(*listed, in_samples, formula.objective, map(abs, question.assume))}), formula.names()
     aims = {
@@ -42,7 +45,7 @@ def write(document: Document) -> Iterator[str]:
         formula.aim.verb: [wording.sum(formula.aim.coefficients, formula.aim.constant)] if formula.objective else [],
     }
     model = {
-        "remarks": [*caveats, _VALUES.get(document.reply.verdict, _NO_VALUES)],
+        "remarks": [*caveats, _VALUES[document.reply.verdict]],
         "size": [
             formula.variables,
             sum(share.constraints for share in rules),
@@ -62,9 +65,26 @@ def write(document: Document) -> Iterator[str]:
         ],
         "aims": [{"title": title, "shown": lines} for title, lines in aims.items() if lines],
     }
-    yield Template(files(__package__).joinpath("model.html").read_text("utf-8")).substitute(
-        title=escape(title), model=json.dumps(model, separators=(",", ":")).replace("<", "\\u003c")
+    opening = document.opening() if document.opening else Opening(title)
+    yield Template(_resource("model.html")).substitute(
+        generator=escape(title),
+        title=escape(printable(opening.title)),
+        verdict=escape(printable(opening.verdict)),
+        standing={True: "accepted", False: "refused", None: ""}[opening.is_accepted],
+        picture=opening.picture,
+        model=json.dumps(model, separators=(",", ":")).replace("<", "\\u003c"),
+        script=_resource("model.js"),
     )
+
+
+def _resource(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
+
+
+def _listed(variables: Sequence[int], most: int, assignment: Assignment | None) -> Sequence[int]:
+    """The first of a family, and as many more of those that are true."""
+    later_true = filter(assignment.value, variables[most:]) if assignment else ()
+    return [*variables[:most], *islice(later_true, most)]
 
 
 def _samples(question: Question, rules: Sequence[Share]) -> Iterator[list[Constraint]]:
