@@ -19,7 +19,7 @@ def fill(stock: Stock, room: Room, ask: Ask) -> Tiling | None:
     formula = Formula()
     tiles = room.lay(stock, formula)
     covered = tiles.covered
-    source = formula.booleans("source", [cell for cell in covered if cell[0] == 0], legend="row from 0, column from 0")
+    source = formula.booleans("source", [cell for cell in covered if cell[0] == 0], legend="row from 0, column")
     flow = formula.integers("flow", tiles.arcs(), most=stock.cells // 2, legend="from row:column, to row:column")
     with formula.rule("the source is the first covered cell of the top row", id="one-source"):
         formula.exactly(1, source.values())

@@ -15,7 +15,7 @@ class Tiles:
         self, formula: Formula, cells: Iterable[Cell], allowed: Callable[[Piece], bool] = lambda _: True
     ) -> None:
         self.formula = formula
-        self.covered = formula.booleans("covered", cells, legend="row from 0, column from 0")
+        self.covered = formula.booleans("covered", cells, legend="row from 0, column")
         self.neighbours = {cell: self._inside(beside(cell)) for cell in self.covered}
         self.kind: dict[Piece, int] = {}
         for cell, (shape, kind) in product(self.covered, SHAPES.items()):

@@ -107,6 +107,7 @@ class Recorder(Observer[Finding]):
         verdict, picture = verdict_and_picture(self.run.puzzle, self.run.job.instance, answer, self.run.notify)
         if verdict is not None:
             stance = "accepts" if verdict.accepted else "refuses"
-            return Opening(title, f"The checker {stance} the answer: {verdict.reason}", verdict.accepted, picture)
+            reason = "." if verdict.accepted and verdict.size is None else f": {verdict.reason}"
+            return Opening(title, f"The checker {stance} the answer{reason}", verdict.accepted, picture)
         cause = f": {ending.message}" if ending and ending.message else "."
         return Opening(title, f"There is no answer to show{cause}" if ending else "", None, picture)
