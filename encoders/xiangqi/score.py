@@ -1,7 +1,10 @@
 """The heuristic that ranks the beam's states: a weighted count of what makes slimes costly to clear. Lower is better.
 
 Every edge that touches a slime will need a guard, so the score favours a small, compact patch of slimes, with
-pieces along its rim and knights ready to capture. The weights were fitted to plans for random boards.
+pieces along its rim and knights ready to capture.
+
+The weights are empirical, and no script here derives them. They only rank states, so other values make the plans longer
+or shorter, never wrong. The benchmark of Xiangqi's --optimal measures such a change.
 """
 
 from functools import lru_cache
