@@ -29,8 +29,11 @@ settings.load_profile("seeded")
 
 
 def pytest_runtest_setup(item):
-    if sys.platform == "win32" and "kissat404" in str(getattr(item, "callspec", "")):
+    arguments = str(item.callspec.params) if hasattr(item, "callspec") else ""
+    if "kissat404" in arguments and sys.platform == "win32":
         pytest.skip("PySAT's Kissat crashes on Windows")
+    if "cpmpy:exact" in arguments:
+        pytest.importorskip("exact", reason="Exact has no wheel for macOS or Python 3.14")
 
 
 @pytest.fixture(autouse=True)

@@ -100,9 +100,10 @@ def test_a_budget_is_kept_or_a_note_says_that_it_is_not():
     assert len(notes) == 1 and "no budget" in notes[0]
 
 
-def test_a_solver_leaves_ctrl_c_to_its_caller():
+@pytest.mark.parametrize("solver", ["cpmpy:exact"])
+def test_a_solver_leaves_ctrl_c_to_its_caller(solver):
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    assert connect("cpmpy:exact")(pigeons(2)) is None
+    assert connect(solver)(pigeons(2)) is None
     with pytest.raises(KeyboardInterrupt):
         signal.raise_signal(signal.SIGINT)
 

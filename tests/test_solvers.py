@@ -6,7 +6,21 @@ import pytest
 
 from puzzlesat import GaveUp, InputError, SolverFailed, catalog, check, export, generate, solve
 from puzzlesat.encoders.solvers.command import parse
-from support import ENCODINGS, EXAMPLES, ROOT, TINY, cli, example, inline, parsed, program, script, shadowing, write
+from support import (
+    ENCODINGS,
+    EXAMPLES,
+    ROOT,
+    TINY,
+    WINDOWS,
+    cli,
+    example,
+    inline,
+    parsed,
+    program,
+    script,
+    shadowing,
+    write,
+)
 
 REQUIRED = ["cpsat", "cadical195", "cadical300", "kissat404", "glucose42", "minisat22"]
 SMALLEST = {"route": example("xiangqi"), "element": generate("pyramid", depth=2)}  # some pairs are slow
@@ -30,16 +44,10 @@ def solve(stock, ask):
 @pytest.mark.parametrize(("puzzle", "encoding"), ENCODINGS)
 def test_every_encoding_runs_on_every_solver(puzzle, encoding):
     assert set(REQUIRED) <= set(catalog()["solvers"])
+    text = SMALLEST.get(encoding, "2 3 0 0" if puzzle == "tris" else TINY[puzzle])
     for solver in REQUIRED if encoding == "route" else catalog()["solvers"]:
-        assert (
-            inline(
-                puzzle,
-                parsed(puzzle, SMALLEST.get(encoding, "2 3 0 0" if puzzle == "tris" else TINY[puzzle])),
-                encoding,
-                solver,
-            )
-            is not None
-        )
+        if not (WINDOWS and solver == "kissat404"):  # which is refused there
+            assert inline(puzzle, parsed(puzzle, text), encoding, solver) is not None
 
 
 @pytest.mark.parametrize(("puzzle", "encoding"), ENCODINGS)
@@ -92,7 +100,7 @@ def test_a_budget_that_is_not_kept_is_said(solver):
 
 def test_a_windows_path_keeps_its_backslashes():
     assert parse(r'C:\tools\cadical.exe "D:\my files\x"') == [r"C:\tools\cadical.exe", r"D:\my files\x", "{input}"]
-    assert parse(r"my\ solver -q")[:2] == ["my solver", "-q"]
+    assert WINDOWS or parse(r"my\ solver -q")[:2] == ["my solver", "-q"]
 
 
 @pytest.mark.parametrize(

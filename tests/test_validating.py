@@ -10,6 +10,7 @@ PYRAMID, BOARD = example("pyramid"), example("xiangqi")
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.in")), ids=lambda path: path.name)
 def test_an_example_is_a_valid_test_until_a_line_feed_is_added(path):
     puzzle, test = path.stem.partition("-")[0], path.read_bytes()
+    puzzle = puzzle if puzzle in models.PUZZLES else EXAMPLES / f"{puzzle}.py"
     validate(puzzle, test)
     with pytest.raises(InvalidTest, match=f"line {len(test.splitlines()) + 1}, column 1: expected the end of the file"):
         validate(puzzle, test + b"\n")
