@@ -66,7 +66,10 @@ class Backend(ABC):
 
     def prepare(self, question: Question) -> tuple[int, int]:
         """Builds what the solver will be given, and returns its numbers of variables and constraints."""
-        return question.formula.variables, sizes(question.statements()).total()
+        formula = question.formula
+        if question.without:
+            return formula.variables, sizes(question.statements()).total()
+        return formula.variables, formula.constraints
 
     @abstractmethod
     def solve(self, question: Question) -> Reply:

@@ -71,6 +71,7 @@ class Formula(Variables):
         self.sense = 1  # or -1, if the objective is the negation of a sum to maximise
         self.clauses: list[Clause] = []  # the plain ones, which are most; `statements` places them among the rest
         self._log: list[Statement] = []
+        self._logged = 0  # constraints
         self._rule, self._ids = UNNAMED_RULE, {UNNAMED_RULE.id, DEFINITIONS.id}
         self._defined: dict[object, int] = {}  # the literals of has_value and is_between, by their meaning
         self._read = _reader(self)
@@ -256,7 +257,7 @@ class Formula(Variables):
 
     @property
     def constraints(self) -> int:
-        return len(self.clauses) + sum(size_of(statement.content) for statement in self._log)
+        return len(self.clauses) + self._logged
 
     def statements(self, since: Mark | None = None, without: Collection[Rule] = ()) -> Iterator[Statement]:
         """In the order stated, with the plain clauses in runs."""
@@ -307,7 +308,7 @@ class Formula(Variables):
     def with_no_constraints(self) -> Self:
         """A formula over the same variables."""
         blank = self.snapshot()
-        blank.clauses, blank._log = [], []
+        blank.clauses, blank._log, blank._logged = [], [], 0
         return blank
 
     def frozen(self) -> Callable[[], "Formula"]:
@@ -372,6 +373,7 @@ class Formula(Variables):
 
     def _state(self, content: Relation | Clauses) -> None:
         self._log.append(Statement(self._rule, content, self.mark))
+        self._logged += size_of(content)
 
     def _enter(self, rule: Rule) -> Rule:
         """Returns the rule that was in force."""
