@@ -72,6 +72,7 @@ KINDS = {
     "at_most_one": lambda m, d: m.add_at_most_one(d.some(d.literal)),
     "exactly_one": lambda m, d: m.add_exactly_one(d.some(d.literal)),
     "comparison": lambda m, d: m.add(d.pick(d.sum() != d.number(), d.sum() <= d.number(), d.sum() > d.number())),
+    "count": lambda m, d: m.add_linear_constraint(sum(d.booleans), d.small(), d.small() + d.pick(0, 1)),
     "domain": lambda m, d: m.add_linear_expression_in_domain(d.sum(), domain(d.some(d.number, 0, 5))),
     "all_diff": lambda m, d: m.add_all_different(d.some(d.affine, 1)),
     "element": lambda m, d: m.add_element(d.affine(), d.some(d.affine, 1), d.affine()),

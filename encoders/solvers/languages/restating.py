@@ -13,6 +13,7 @@ KINDS = (
     *("linear", "bool_or", "bool_and", "bool_xor", "at_most_one", "exactly_one", "all_diff", "element", "table"),
     *("circuit", "inverse", "automaton", "lin_max", "int_prod", "int_div", "int_mod"),
 )
+_COUNTED = range(2, 1_001)  # terms; past that, a counter is far larger than an adder
 
 
 class Restatement(Expressions):
@@ -51,7 +52,18 @@ class Restatement(Expressions):
         self.formula.exactly(1, self.literals(constraint.literals), when)
 
     def linear(self, constraint: Any, when: When) -> None:
-        self.require(self.within(self.terms(constraint), listed(constraint.domain), when))
+        """A plain sum of Booleans is a count, which has lowerings of its own."""
+        formula, terms, ends = self.formula, self.terms(constraint), listed(constraint.domain)
+        counted = [variable for factor, variable in terms if factor == 1 and variable not in formula.domains]
+        if len(ends) != 2 or len(counted) < len(terms) or len(counted) not in _COUNTED:
+            self.require(self.within(terms, ends, when))
+        elif ends[0] == ends[1]:
+            formula.exactly(ends[0], counted, when)
+        else:
+            if ends[0] > 0:
+                formula.at_least(ends[0], counted, when)
+            if ends[1] < len(counted):
+                formula.at_most(ends[1], counted, when)
 
     def all_diff(self, constraint: Any, when: When) -> None:
         expressions = listed(constraint.exprs)
