@@ -39,6 +39,7 @@ FIGURES: dict[str, Callable[[], str]] = {
     "stating": stating.beside_peers,
     "lowerings": swaps.lowerings,
     "integer_models": swaps.integer_models,
+    "hints": swaps.hints,
     "perimeter_rules": swaps.perimeter_rules,
     **{puzzle: partial(races.encodings, puzzle) for puzzle in races.LADDERS},
     "solvers": races.solvers,

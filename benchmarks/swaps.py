@@ -58,6 +58,15 @@ def perimeter_rules() -> str:
     return table(["without", "clauses", "conflicts", "time"], lines)
 
 
+def hints() -> str:
+    puzzlesat("generate", "pyramid", depth=9, count=10, output="depth9")
+    lines = []
+    for encoding in ("horn", "perimeter"):
+        variants = _variants("pyramid", "depth9", "hints", ("on", "off"), encoding=encoding)
+        lines.append([f"`{encoding}`", *(cell for _, rows in variants for cell in _figures(rows))])
+    return table(["encoding", "with hints", "`hints=off`"], lines)
+
+
 def _variants(puzzle: str, folder: str, name: str, values: Sequence[str], **options: str) -> Iterator[tuple[str, Any]]:
     for value in values:
         run = puzzlesat("compare", puzzle, folder, f"--set={name}={value}", "--json", "--jobs=1", given="", **options)

@@ -22,7 +22,9 @@ _SEEDS = range(20)  # for a user's generator
 _SECONDS_TO_GENERATE = 30.0
 
 
-class Case(NamedTuple):
+class Exercise(NamedTuple):
+    """One of the cases, with its model answer."""
+
     instance: Instance
     known: Known
 
@@ -36,7 +38,7 @@ def instances(puzzle: PuzzleSource, given: Any, notify: Notify) -> Sequence[Inst
     return [one for one in read if distinct.setdefault(one.text, one) is one]
 
 
-def solved(reference: Job, unsolved: Sequence[Instance], jobs: int | None, notify: Notify) -> list[Case]:
+def solved(reference: Job, unsolved: Sequence[Instance], jobs: int | None, notify: Notify) -> list[Exercise]:
     """Smallest first."""
     trials = [
         Trial(number, one.name, reference.encoding.name, "", reference._replace(instance=one.text))
@@ -44,7 +46,7 @@ def solved(reference: Job, unsolved: Sequence[Instance], jobs: int | None, notif
     ]
     with pools.local(jobs, 1, _consulted) as pool:
         found = {row["run"]: row["known"] for row in pool.rows(trials)}
-    cases = [Case(one, found[number]) for number, one in enumerate(unsolved)]
+    cases = [Exercise(one, found[number]) for number, one in enumerate(unsolved)]
     if undecided := [case.instance.name for case in cases if case.known.exists is None]:
         which = f"{counted(len(undecided), 'instance')}, such as {undecided[0]}"
         notify(f"the reference did not decide {which}; there, only a wrong answer or a crash can show")
@@ -80,7 +82,7 @@ def _require_sound(trial: Trial, result: Result) -> None:
         raise SolverFailed(f"the reference went wrong on {trial.instance}: {result.message}")
 
 
-def _size(source: PuzzleSource, case: Case) -> tuple[float, int, int, str]:
+def _size(source: PuzzleSource, case: Exercise) -> tuple[float, int, int, str]:
     """Of a user's instance, only its text tells."""
     puzzle, text = source.outline, case.instance.text
     if source.is_users:

@@ -14,7 +14,7 @@ from ..compare.plan import Instance
 from ..compare.spreadsheet import sheet
 from ..encoding import Encoding, built_in
 from ..running.job import Job
-from .verdicts import Verdict
+from .verdicts import Rating
 
 _FIELDS = ("encoding", "verdict", "message", "instance")
 _MOST_LINES, _LONGEST_IN_A_COMMAND = 20, 1_000  # of an instance that is printed
@@ -23,7 +23,7 @@ _MOST_LINES, _LONGEST_IN_A_COMMAND = 20, 1_000  # of an instance that is printed
 class Grade(NamedTuple):
     name: str
     encoding: Encoding
-    verdict: Verdict
+    verdict: Rating
     message: str
     case: Instance | None = None  # the smallest that showed the failure
 
@@ -42,7 +42,7 @@ class Grades:
 
     @property
     def passed(self) -> bool:
-        return all(grade.verdict is Verdict.PASSED for grade in self._grades)
+        return all(grade.verdict is Rating.PASSED for grade in self._grades)
 
     def json(self) -> str:
         return json.dumps({"grades": self.grades}, indent=2) + "\n"
@@ -51,7 +51,7 @@ class Grades:
         return sheet([_FIELDS, *(row.values() for row in self.grades)])
 
     def __repr__(self) -> str:
-        passed = sum(grade.verdict is Verdict.PASSED for grade in self._grades)
+        passed = sum(grade.verdict is Rating.PASSED for grade in self._grades)
         return f"<Grades: {passed} of {len(self._grades)} passed>"
 
     def __str__(self) -> str:

@@ -19,9 +19,9 @@ from ..running.job import Instance, Job
 from ..running.result import Reason, Result, Status
 from ..running.supervisor import run
 from . import cases as all_cases
-from .cases import Case
+from .cases import Exercise
 from .grades import Grade, Grades, saved_in
-from .verdicts import Verdict, verdict_on
+from .verdicts import Rating, verdict_on
 
 MOST_ENCODINGS = 2_000
 _MOST_TIMEOUTS = 3  # after which the larger instances are not tried
@@ -75,18 +75,18 @@ class _Candidate:
 
     def __init__(self, entrant: Entrant) -> None:
         self.is_settled = bool(entrant.fault)
-        verdict = Verdict.FAILED if entrant.fault else Verdict.PASSED
+        verdict = Rating.FAILED if entrant.fault else Rating.PASSED
         self.grade = Grade(entrant.name, entrant.encoding, verdict, entrant.fault)
         self._place = self._timeouts = self._passed = 0
 
-    def hear(self, place: int, case: Case, job: Job, result: Result) -> None:
+    def hear(self, place: int, case: Exercise, job: Job, result: Result) -> None:
         """Runs may end out of order, so `place` says which of two instances is the smaller."""
         verdict, message = verdict_on(job, result, case.known)
         is_loaded = result.reason is not Reason.OPTIONS or result.solver_calls > 0
-        self._passed += verdict is Verdict.PASSED
-        self._timeouts += verdict is Verdict.UNFINISHED and result.status is Status.TIMEOUT
-        self.is_settled |= verdict is Verdict.WRONG or not is_loaded or self._timeouts >= _MOST_TIMEOUTS
-        if verdict is self.grade.verdict is Verdict.PASSED:
+        self._passed += verdict is Rating.PASSED
+        self._timeouts += verdict is Rating.UNFINISHED and result.status is Status.TIMEOUT
+        self.is_settled |= verdict is Rating.WRONG or not is_loaded or self._timeouts >= _MOST_TIMEOUTS
+        if verdict is self.grade.verdict is Rating.PASSED:
             self.grade = self.grade._replace(message=f"no fault showed on {counted(self._passed, 'instance')}")
         elif (verdict.rank, place) < (self.grade.verdict.rank, self._place):
             instance = case.instance if is_loaded else None
@@ -94,7 +94,7 @@ class _Candidate:
             self._place = place
 
 
-def _try_all(candidates: Sequence[_Candidate], cases: Sequence[Case], template: Job, jobs: int | None) -> None:
+def _try_all(candidates: Sequence[_Candidate], cases: Sequence[Exercise], template: Job, jobs: int | None) -> None:
     pairs = [(candidate, place) for candidate in candidates for place in range(len(cases))]
 
     def trials(skip: Callable[[], None]) -> Iterator[Trial]:

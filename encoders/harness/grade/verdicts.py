@@ -7,8 +7,8 @@ from ..running.job import Job
 from ..running.result import STOPPED_SHORT, Reason, Result, Status
 
 
-class Verdict(StrEnum):
-    """The worst first."""
+class Rating(StrEnum):
+    """The verdict on an encoding, the worst first."""
 
     WRONG = "wrong"
     FALSE_CLAIM = "false_claim"
@@ -18,24 +18,24 @@ class Verdict(StrEnum):
 
     @property
     def rank(self) -> int:
-        return list(Verdict).index(self)
+        return list(Rating).index(self)
 
 
-def verdict_on(job: Job, result: Result, known: Known) -> tuple[Verdict, str]:
+def verdict_on(job: Job, result: Result, known: Known) -> tuple[Rating, str]:
     """With its reason."""
     puzzle, message = job.puzzle.outline, result.message.removeprefix(f"{job.encoding.name} ")
     says_none = puzzle.no_answer is not None and result.rejected == puzzle.write_answer(puzzle.no_answer)
     if says_none or (result.status is Status.IMPOSSIBLE and known.exists):
-        return Verdict.FALSE_CLAIM, "it claims that there is no answer, but there is one"
+        return Rating.FALSE_CLAIM, "it claims that there is no answer, but there is one"
     if result.status is Status.WRONG:
-        return Verdict.FALSE_CLAIM if result.reason is Reason.FALSE_BOUND else Verdict.WRONG, message
+        return Rating.FALSE_CLAIM if result.reason is Reason.FALSE_BOUND else Rating.WRONG, message
     if known.refutes(result.lower_bound):
-        return Verdict.FALSE_CLAIM, false_bound(job, result.lower_bound, known)
+        return Rating.FALSE_CLAIM, false_bound(job, result.lower_bound, known)
     if puzzle.check_smallest and result.size is not None and known.refutes(result.size):
         found, least = map(puzzle.describe_size, (result.size, known.size or 0))
-        return Verdict.FALSE_CLAIM, f"its answer of {found} is not a shortest one: there is one of {least}"
+        return Rating.FALSE_CLAIM, f"its answer of {found} is not a shortest one: there is one of {least}"
     if result.status in (Status.CRASHED, Status.BAD_INPUT):
-        return Verdict.FAILED, message
+        return Rating.FAILED, message
     if result.status in STOPPED_SHORT and known.exists:
-        return Verdict.UNFINISHED, message
-    return Verdict.PASSED, ""
+        return Rating.UNFINISHED, message
+    return Rating.PASSED, ""
