@@ -5,7 +5,7 @@ from distributed import Client, LocalCluster
 
 from puzzlesat import compare, generate
 from puzzlesat.encoders.pyramid import binary
-from support import EXAMPLES, cli, send, started
+from support import EXAMPLES, cli, send, started, write
 
 WORDS = ["compare", "pyramid", EXAMPLES / "pyramid.in", "--encoding=binary", "-o", "r.json", "--cluster"]
 
@@ -24,11 +24,14 @@ def test_a_cluster_with_no_worker_says_so_and_ends_without_a_traceback(ending, c
     assert not os.listdir()
 
 
-def test_a_cluster_runs_functions_but_refuses_a_worker_with_another_release():
+def test_a_cluster_runs_functions_and_a_users_puzzle_but_refuses_a_worker_with_another_release():
     with cluster_of(1) as cluster, Client(cluster) as client:
         encodings = [lambda pyramid, ask: binary.solve(pyramid, ask), lambda pyramid, ask: "x"]
         found = compare("pyramid", generate("pyramid", depth=2), encodings=encodings, cluster=client)
         assert {row["encoding"]: row["status"] for row in found.rows} == {"<lambda>": "solved", "<lambda> #2": "wrong"}
+        queens = compare(write("queens.py", (EXAMPLES / "queens.py").read_text("utf-8")), "6", cluster=client)
+        assert [row["status"] for row in queens.rows] == ["solved"]
+        os.remove("queens.py")
         client.run(lambda: setattr(__import__("puzzlesat"), "__version__", "0.9"))
         done = cli(*WORDS, cluster.scheduler_address)
     assert done.returncode == 2 and "another release" in done.stderr and not os.listdir()
