@@ -83,49 +83,55 @@ def feedback(in_process: bool = False) -> Iterator[dict[str, Any]]:
 
 
 def solve(options: Namespace) -> int:
-    from .encoders.harness.running.result import Reason, Result
     from .encoders.harness.solving import solve
 
     chosen = run_options(options, "optimal", "all_plans", "all_answers", "in_process")
-
-    def printed(result: Result) -> str:
-        return to_json(result._asdict()) if options.json else result.output or ""
-
     if options.is_batch:
-        from .encoders.harness.batch import Output, for_each
-        from .models.io.folders import Case
-
-        def one_of_many(case: Case, **hooks: Any) -> Output:
-            proof = options.proof and os.path.join(options.proof, case.name)
-            try:
-                result = solve(options.puzzle, case, proof=proof, **chosen | hooks)
-            except GaveUp as error:
-                raise (
-                    KeyboardInterrupt if error.result and error.result.reason is Reason.INTERRUPTED else error
-                ) from None
-            return Output(".json" if options.json else ".out", printed(result), result.reason is Reason.INTERRUPTED)
-
-        return for_each(options.puzzle, options.input, options.output, one_of_many, note, **chosen)
+        return solve_folder(options, chosen)
     try:
         with feedback(options.in_process) as hooks:
             result = solve(options.puzzle, files.Source(options.input), proof=options.proof, **chosen | hooks)
     except PuzzlesatError as error:
         if error.result and error.result.answers:  # a list that was cut short, which must not replace a whole one
-            files.write(STDOUT if os.path.isfile(options.output) else options.output, printed(error.result))
+            files.write(STDOUT if os.path.isfile(options.output) else options.output, printed(error.result, options))
         elif options.json and error.result and options.output == STDOUT and not isinstance(error, InputError):
-            files.write(STDOUT, printed(error.result))
+            files.write(STDOUT, printed(error.result, options))
         raise
-    files.write(options.output, printed(result))
+    files.write(options.output, printed(result, options))
     return 0
+
+
+def solve_folder(options: Namespace, chosen: dict[str, Any]) -> int:
+    from .encoders.harness.batch import Output, for_each
+    from .encoders.harness.running.result import Reason
+    from .encoders.harness.solving import solve
+    from .models.io.folders import Case
+
+    def solve_one(case: Case, **hooks: Any) -> Output:
+        proof = options.proof and os.path.join(options.proof, case.name)
+        try:
+            result = solve(options.puzzle, case, proof=proof, **chosen | hooks)
+        except GaveUp as error:
+            if error.result and error.result.reason is Reason.INTERRUPTED:
+                raise KeyboardInterrupt from None
+            raise
+        suffix = ".json" if options.json else ".out"
+        return Output(suffix, printed(result, options), is_last=result.reason is Reason.INTERRUPTED)
+
+    return for_each(options.puzzle, options.input, options.output, solve_one, note, **chosen)
+
+
+def printed(result: Any, options: Namespace) -> str:
+    return to_json(result._asdict()) if options.json else result.output or ""
 
 
 def explain(options: Namespace) -> int:
     from .encoders.harness.explain.explaining import explain
     from .encoders.harness.explain.explanation import Finding
 
+    answer = None if options.answer is None else files.Source(options.answer)
+    chosen = run_options(options, "reference")
     with feedback() as hooks:
-        answer = None if options.answer is None else files.Source(options.answer)
-        chosen = run_options(options, "reference")
         found = explain(options.puzzle, files.Source(options.input), answer=answer, **chosen, **hooks)
     as_text = found.text(found.drawn(terminal=options.output == STDOUT))
     files.write(options.output, to_json(found._asdict()) if options.json else as_text)
@@ -184,10 +190,10 @@ def export(options: Namespace) -> int:
     if options.is_batch:
         style.validated()
 
-        def one_of_many(case: Case, **hooks: Any) -> Output:
+        def export_case(case: Case, **hooks: Any) -> Output:
             return Output(*export_one(options.puzzle, case, style, **chosen | hooks))
 
-        return for_each(options.puzzle, options.input, options.output, one_of_many, note, **chosen)
+        return for_each(options.puzzle, options.input, options.output, export_case, note, **chosen)
     instance, style = files.Source(options.input), style.for_suffix(files.suffix(options.output))
     with feedback(options.in_process) as hooks:
         if options.all:
@@ -228,7 +234,7 @@ def report(options: Namespace) -> int:
 def present(options: Namespace, call: Callable[[], Any]) -> int:
     """Prints the Comparison that `call` returns, or that comes with its complaint."""
 
-    def printed(comparison: Any) -> int:
+    def print_summary(comparison: Any) -> int:
         is_taken = options.json or STDOUT in (options.csv, options.report)
         if options.json or not is_taken:
             files.write(STDOUT, comparison.json() if options.json else str(comparison))
@@ -237,10 +243,10 @@ def present(options: Namespace, call: Callable[[], Any]) -> int:
         return REJECTED if comparison.problems else 0
 
     try:
-        return printed(call())
+        return print_summary(call())
     except InputError as error:
         if error.result:
-            printed(error.result)
+            print_summary(error.result)
         raise
 
 
@@ -280,10 +286,8 @@ def show(options: Namespace) -> None:
 
     suffix = files.suffix(options.output)
     format = options.format or {"": "text", ".txt": "text", ".htm": "html"}.get(suffix, suffix[1:])
-    instance, answer = (
-        read_instance(options.input, options.puzzle),
-        options.answer and read(options.answer, ANSWER_LIMIT),
-    )
+    instance = read_instance(options.input, options.puzzle)
+    answer = options.answer and read(options.answer, ANSWER_LIMIT)
     looks = {"format": format, "terminal": options.output == STDOUT, **picked(options, "numbers", "step")}
     files.write(options.output, show(options.puzzle, instance, answer, **looks, notify=note))
 
@@ -303,6 +307,15 @@ ACTIONS: dict[str, Callable[[Namespace], int | None]] = {
 }
 
 
+def require_sound_output(options: Namespace) -> None:
+    """Before any work: it can be written, and is none of the files that are read."""
+    given = vars(options)
+    output = STDOUT if options.is_batch else given.get("output", STDOUT)
+    own_puzzle = None if given.get("puzzle") in PUZZLES else given.get("puzzle")
+    files.require_writable(output)
+    files.require_apart([output, given.get("target")], [own_puzzle, *map(given.get, FILES_READ)])
+
+
 def dispatch(words: Sequence[str]) -> int:
     if not words:
         raise InputError(f"a command is needed\n\n{overview().rstrip()}")
@@ -314,10 +327,7 @@ def dispatch(words: Sequence[str]) -> int:
         raise unknown_name("command", name, ACTIONS)
     options = parse(name, rest)
     options.is_batch = name in ("solve", "export") and is_folder(options.input)
-    output = STDOUT if options.is_batch else getattr(options, "output", STDOUT)
-    files.require_writable(output)
-    own_puzzle = None if getattr(options, "puzzle", None) in PUZZLES else getattr(options, "puzzle", None)
-    files.require_apart([output, getattr(options, "target", None)], [own_puzzle, *map(vars(options).get, FILES_READ)])
+    require_sound_output(options)
     return ACTIONS[name](options) or 0
 
 

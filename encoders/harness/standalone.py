@@ -14,7 +14,7 @@ from ..solvers.backend import Setup
 from ..solvers.formats.document import Document, Style
 from ..solvers.formula import Formula
 from ..solvers.languages import translated
-from ..solvers.question import Question
+from ..solvers.question import UNNAMED_QUESTION, Question
 from .encoding import Loaded
 from .running.job import LARGEST_SEED, MOST_WORKERS, in_range
 from .running.meter import Meter
@@ -53,10 +53,10 @@ def save(
 ) -> None:
     """Writes a formula, whole or not at all. Unless a format is named, the suffix tells which."""
     if isinstance(formula, Formula):
-        question = Question(formula.snapshot(), about="the formula")
+        question = Question(formula.snapshot(), about=UNNAMED_QUESTION)
     else:
         translation = translated(formula)
-        question = Question(translation.formula, translation.assumptions(()), "the formula")
+        question = Question(translation.formula, translation.assumptions(()), UNNAMED_QUESTION)
     require_type(path, "the path", "a file's name", str, os.PathLike)
     name, chosen = os.fspath(path), _settings(settings)
     style = Style(format, binary, full).for_suffix(files.suffix(name)).validated()
