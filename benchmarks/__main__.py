@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from tempfile import TemporaryDirectory
 
 import defaults
+import paradigms
 import pictures
 import races
 import stating
@@ -43,6 +44,7 @@ FIGURES: dict[str, Callable[[], str]] = {
     "perimeter_rules": swaps.perimeter_rules,
     **{puzzle: partial(races.encodings, puzzle) for puzzle in races.LADDERS},
     "solvers": races.solvers,
+    "paradigms": paradigms.kinds_of_solver,
     "method": lambda: summary.METHOD,
     "machine": machine,
 }
