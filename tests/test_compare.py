@@ -85,7 +85,7 @@ def test_a_failure_costs_only_its_own_rows():
 @pytest.mark.parametrize("options", [[], ["--set=free_moves=2"]])
 def test_a_bad_file_in_a_folder_of_encodings_costs_only_its_own_rows(options):
     Path("class").mkdir()
-    sources = {"a": "from .horn import *", "b": "def solve(:", "c": "\0", "d": "1 / 0", "e": "", "_helper": ""}
+    sources = {"a": "from .horn import *", "b": "def solve(:", "c": "\0", "d": "1 / 0", "e": "", "__init__": ""}
     for name, source in sources.items():
         write(f"class/{name}.py", source)
     done = cli("compare", "pyramid", cases(1), "--encoding=class", *options, "-o", "r.json")
