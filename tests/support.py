@@ -98,12 +98,7 @@ def send(process, how=signal.SIGINT):
 
 
 def descendants(process):
-    """Less the shells that watch them on macOS, and the launcher of a virtual environment on Windows."""
-    found = []
-    for one in psutil.Process(process.pid).children(recursive=True):
-        with suppress(psutil.Error, OSError):  # it may be starting or ending
-            found += [one] if "python" in "".join(one.cmdline()[:1]).lower() else []
-    return found[1:] if WINDOWS and sys.prefix != sys.base_prefix else found
+    return psutil.Process(process.pid).children(recursive=True)
 
 
 def pseudo_terminal():

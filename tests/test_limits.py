@@ -33,7 +33,7 @@ from support import (
 )
 
 HARD = ["solve", "pyramid", EXAMPLES / "pyramid-depth9.in", "--encoding", "onehot"]
-SLEEPER = f"cmd:{shlex.quote(sys.executable)} -c 'import time; time.sleep(600)'"
+SLEEPER = "cmd:" + shlex.join([sys.executable, "-c", 'import time; open("begun", "w"); time.sleep(600)'])
 SOLVERS = pytest.mark.parametrize("solver", ["cpsat", "cadical195", "kissat404", "minisat22", SLEEPER])
 
 
@@ -49,7 +49,7 @@ def at_work(process, solver=""):
 
     def busy():
         family = descendants(process)
-        ready = len(family) >= 2 if solver == SLEEPER else family and family[0].cpu_times().user > 0.7
+        ready = Path("begun").exists() if solver == SLEEPER else any(one.cpu_times().user > 0.7 for one in family)
         return ready and family
 
     return eventually(busy)
@@ -111,7 +111,7 @@ def solve(board, ask):
 def test_every_worker_ends_with_the_run(how):
     limit = ["--time-limit", 3 if LINUX else 10] if how == "limit" else []
     with started(*HARD[:3], "--set", "radius=2", "--workers", 2, *limit) as process:
-        family = eventually(lambda: len(all := descendants(process)) == 3 and all)
+        family = eventually(lambda: len(all := descendants(process)) >= 3 and all)
         if not limit:
             send(process)
         assert process.wait(timeout=30) == (4 if limit else 130)

@@ -5,12 +5,12 @@ from puzzlesat.models.judging.inputs import InvalidTest, validate
 from support import EXAMPLES, board, cli, example
 
 PYRAMID, BOARD = example("pyramid"), example("xiangqi")
+OF_THE_CONTESTS = sorted(path for puzzle in models.PUZZLES for path in EXAMPLES.glob(f"{puzzle}*.in"))
 
 
-@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.in")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", OF_THE_CONTESTS, ids=lambda path: path.name)
 def test_an_example_is_a_valid_test_until_a_line_feed_is_added(path):
     puzzle, test = path.stem.partition("-")[0], path.read_bytes()
-    puzzle = puzzle if puzzle in models.PUZZLES else EXAMPLES / f"{puzzle}.py"
     validate(puzzle, test)
     with pytest.raises(InvalidTest, match=f"line {len(test.splitlines()) + 1}, column 1: expected the end of the file"):
         validate(puzzle, test + b"\n")

@@ -11,7 +11,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from queue import Empty, SimpleQueue
 from typing import IO, Any, Generic, NoReturn, Self, TypeVar
 
@@ -57,9 +57,9 @@ class Process(Generic[Message]):
 
     def kill(self) -> None:
         """Along with all that it started. Any thread may call this."""
-        if self._may_stray:
-            systems.kill_descendants(self.pid)  # one that left the group would keep the user's pipes open
-        self._kill_group()
+        # One that left the group would keep the user's pipes open. It goes last, or its death would be reported.
+        with systems.killing_descendants(self.pid) if self._may_stray else nullcontext():
+            self._kill_group()
 
     def _received(self) -> Iterator[Message]:
         with suppress(EOFError, pickle.UnpicklingError, ValueError):  # a kill may cut the last one short
@@ -100,9 +100,13 @@ class Process(Generic[Message]):
         self._kill_group = self._held.enter_context(systems.group_of(process.pid))
         self._messages = self._held.enter_context(process.stdout)
         lifeline = self._held.enter_context(process.stdin)
-        with suppress(OSError):  # its exit code will tell
-            lifeline.write(orders)
-            lifeline.flush()
+        try:
+            with suppress(OSError):  # its exit code will tell
+                lifeline.write(orders)
+                lifeline.flush()
+        except BaseException:  # Ctrl-C, since a long task waits here until the new interpreter is up
+            self.__exit__()
+            raise
 
 
 @contextmanager

@@ -46,8 +46,8 @@ if sys.platform == "win32":
         kernel.AssignProcessToJobObject(job, process)
 
         def kill() -> None:
-            kernel.TerminateJobObject(job, 1)
             kernel.TerminateProcess(process, 1)
+            kernel.TerminateJobObject(job, 1)
 
         try:
             yield kill
@@ -96,13 +96,18 @@ def adopt_orphans() -> None:
         CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def kill_descendants(pid: int) -> None:
+@contextmanager
+def killing_descendants(pid: int) -> Iterator[None]:
+    """Finds them now, while their ancestor lives, and kills them on leaving."""
     import psutil
 
+    descendants = []
     with suppress(psutil.Error):
-        for descendant in psutil.Process(pid).children(recursive=True):
-            with suppress(psutil.Error):
-                descendant.kill()
+        descendants = psutil.Process(pid).children(recursive=True)
+    yield
+    for descendant in descendants:
+        with suppress(psutil.Error):
+            descendant.kill()
 
 
 def megabytes(pid: int, with_descendants: bool) -> float:
