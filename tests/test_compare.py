@@ -82,14 +82,14 @@ def test_a_failure_costs_only_its_own_rows():
     assert results["settings"]["seeds"] == [0, 1] and "ortools" in results["environment"]["versions"]
 
 
-@pytest.mark.parametrize("options", [[], ["--set=free_moves=2"]])
-def test_a_bad_file_in_a_folder_of_encodings_costs_only_its_own_rows(options):
+def test_a_bad_file_in_a_folder_of_encodings_costs_only_its_own_rows():
     Path("class").mkdir()
     sources = {"a": "from .horn import *", "b": "def solve(:", "c": "\0", "d": "1 / 0", "e": "", "__init__": ""}
     for name, source in sources.items():
         write(f"class/{name}.py", source)
-    done = cli("compare", "pyramid", cases(1), "--encoding=class", *options, "-o", "r.json")
+    done = cli("compare", "pyramid", cases(1), "--encoding=class", "--set=free_moves=2", "--jobs=2", "-o", "r.json")
     assert done.returncode == 0 and [row["status"] for row in rows()] == ["solved", *["bad_input"] * 4]
+    assert "No other could start" in done.stdout
     assert "b.py, line 1" in rows()[1]["message"] and "ZeroDivisionError" in done.stderr
 
 

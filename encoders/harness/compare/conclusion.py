@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ....models.errors import counted
 from .findings import at_most
 from .rows import Row
-from .summary import NOT_STARTED, Standing, grouped
+from .summary import Standing, grouped
 
 _RESAMPLES, _FEWEST_RESAMPLES, _MOST_DRAWS = 2_000, 200, 2_000_000
 _FEW_INSTANCES = 10  # below this, a bootstrap is known to be too sure of itself
@@ -51,17 +51,16 @@ def bootstrapped(logs: Sequence[float]) -> Ratio:
 
 
 def _sentences(variants: Sequence[Standing]) -> Iterator[str]:
-    best, *others = variants
-    rival = next((one for one in others if any(row["status"] not in NOT_STARTED for row in one.rows)), None)
+    best, rival = variants[:2]
     if not any(one.solved or one.wrong for one in variants):
         yield f"No variant solved a run, so {_UNDECIDED}."
     elif best.wrong or not best.solved:
         yield "There is no best variant, since each was wrong or solved nothing."
     else:
         yield f"The best variant is {best.name}, which solved {len(best.solved):,} of {counted(len(best.rows), 'run')}."
-        yield from _lead(best, rival) if rival else ["No other could start."]
-        if wrong := [one.name for one in others if one.wrong]:
-            yield f"Ranked last for being wrong: {', '.join(at_most(_MOST_NAMED, wrong))}."
+        yield from _lead(best, rival) if rival.has_started else ["No other could start."]
+        if wrong := [one.name for one in variants if one.wrong]:
+            yield f"Ranked low for being wrong: {', '.join(at_most(_MOST_NAMED, wrong))}."
 
 
 def _lead(best: Standing, rival: Standing) -> Iterator[str]:

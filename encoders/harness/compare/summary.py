@@ -54,6 +54,10 @@ class Standing(NamedTuple):
         return [row for row in self.rows if row["status"] in DECIDED]
 
     @property
+    def has_started(self) -> bool:
+        return any(row["status"] not in NOT_STARTED for row in self.rows)
+
+    @property
     def wrong(self) -> int:
         return sum(row["status"] == Status.WRONG for row in self.rows)
 
@@ -95,9 +99,10 @@ class Standing(NamedTuple):
 
     def rank(self) -> tuple[float, ...]:
         """Lower is better. No speed makes up for being wrong."""
+        flaws = not self.has_started, self.wrong > 0
         if not self.is_by_size:
-            return self.wrong > 0, self.par2
-        return self.wrong > 0, round(self.size_ratio, 9), self.par2, fmean(map(found_after, self.rows))
+            return *flaws, self.par2
+        return *flaws, round(self.size_ratio, 9), self.par2, fmean(map(found_after, self.rows))
 
     def cells(self) -> list[str]:
         """Its line of the summary's table."""
