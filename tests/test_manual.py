@@ -34,3 +34,10 @@ def test_every_link_leads_somewhere_and_every_figure_is_measured(page):
         assert target.exists()
         headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE) if anchor else []
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+
+
+def test_the_programs_of_the_modelling_page_run():
+    programs = re.findall(r"```python\n(.*?)```", (ROOT / "docs/modelling.md").read_text(), re.DOTALL)
+    assert programs and all("assert" in program for program in programs)
+    for program in programs:
+        exec(program, {})
