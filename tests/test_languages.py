@@ -231,7 +231,7 @@ def queens(cpmpy, n):
 def test_a_cpmpy_model(solver):
     cpmpy = pytest.importorskip("cpmpy")
     (row, model), ask = queens(cpmpy, 6), connect(solver)
-    assert len(listed(ask, model, row)) == len(listed(ask, model, row, over=row.reshape(2, 3))) == 4
+    assert len(listed(ask, model, row)) == len(listed(ask, model, row, over=[row.reshape(2, 3)])) == 4
     flag = cpmpy.boolvar()
     model += (far := flag.implies(abs(row[0] - row[5]) > 3))
     far.set_description("the ends are far apart")

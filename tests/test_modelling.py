@@ -46,13 +46,15 @@ def test_kinds_together_have_the_same_solutions_on_both_kinds_of_solver(sample, 
 
 
 @settings(max_examples=40)
-@given(samples(most=2), terms, st.sampled_from(IntegerEncoding))
+@given(samples(most=2), terms.filter(bool), st.sampled_from(IntegerEncoding))
 def test_a_maximum_is_the_greatest(sample, objective, integer):
     sample.formula.maximise(sample.terms(objective))
     greatest = max((total(objective, values) for values in sample.models), default=None)
     for ask in (connect("cpsat"), connect("minisat22", settings={"integer": integer})):
-        for found in (ask(sample.formula), [None, *ask.solutions(sample.formula)][-1]):
-            assert greatest == (found and total(objective, sample.values(found)))
+        found = ask(sample.formula)
+        assert greatest == (found and total(objective, sample.values(found)))
+        rising = [total(objective, sample.values(one)) for one in ask.solutions(sample.formula)]
+        assert rising == sorted(set(rising)) and greatest == [None, *rising][-1]
 
 
 @settings(max_examples=15)

@@ -68,6 +68,7 @@ class Formula(Variables):
         self.rules = {UNNAMED_RULE.sentence: UNNAMED_RULE}  # by sentence
         self.objective: dict[int, int] = {}  # coefficients by variable, of the sum to minimise
         self.offset = 0  # the objective's constant
+        self.has_objective = False  # if so, it may still be a constant
         self.sense = 1  # or -1, if the objective is the negation of a sum to maximise
         self.clauses: list[Clause] = []  # the plain ones, which are most; `statements` places them among the rest
         self._log: list[Statement] = []
@@ -357,8 +358,9 @@ class Formula(Variables):
             self._relate(relation.provided(condition))
 
     def _aim(self, terms: Terms, sense: int) -> None:
-        self.objective, self.offset = collected((sense * factor, addend) for factor, addend in self._read.terms(terms))
-        self.sense, self.only_clauses = sense, False
+        signed = [(sense * factor, addend) for factor, addend in self._read.terms(terms)]
+        self.objective, self.offset = collected(signed)
+        self.has_objective, self.sense, self.only_clauses = bool(signed), sense, False
 
     def _literal_for(self, inside: Linear, name: str, key: object, legend: str) -> int:
         meaning = frozenset(inside.coefficients.items()), inside.low, inside.high

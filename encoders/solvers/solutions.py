@@ -16,6 +16,8 @@ def solutions(
 ) -> Iterator[Assignment]:
     """The clauses and cuts go into a copy of the formula, which is made afresh if the formula grows meanwhile."""
     formula, objective = question.formula, question.formula.objective
+    if formula.has_objective and not objective:
+        over = []  # it is a constant, so none is better than the first
     found: list[tuple[int, ...]] = []
     while True:
         mark, enumeration = formula.mark, Enumeration(formula, over, found)
@@ -34,7 +36,7 @@ def solutions(
                 assignment.optimal = not objective
                 yield assignment
                 # One that the encoding answers with a new constraint was no answer, so it sets no standard.
-                if formula.mark == mark or not objective:
+                if formula.mark == mark or not formula.has_objective:
                     found.append(values)
                     enumeration.found[values] = None
                     _rule_out(values, enumeration, copy)

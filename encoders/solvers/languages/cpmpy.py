@@ -1,6 +1,7 @@
 """A model of CPMpy, which its own interface to OR-Tools turns into a CpModel."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import groupby
 from numbers import Integral
 from operator import is_
@@ -36,7 +37,8 @@ class FromCpmpy(Translation):
         super().__init__(model, self._interface.native_model)
         self._post(self._constraints())
         if model.objective_ is not None:
-            self._interface.objective(model.objective_, model.objective_is_min)
+            with _refusing():
+                self._interface.objective(model.objective_, model.objective_is_min)
             self._make_own(model.objective_)
 
     def can_catch_up(self) -> bool:
@@ -77,10 +79,8 @@ class FromCpmpy(Translation):
         posted = self.proto.constraints
         for description, group in groupby(constraints, _description):
             listed, first = list(group), len(posted)
-            try:
+            with _refusing():
                 self._interface.add(listed)
-            except (CPMpyException, NotImplementedError, TypeError, ValueError) as error:
-                raise refusal(f"CPMpy could not state this model for OR-Tools: {error}") from None
             self._posted += listed
             self._make_own(listed)
             for place in range(first, len(posted)) if description else ():
@@ -88,6 +88,14 @@ class FromCpmpy(Translation):
 
     def _make_own(self, expressions: Any) -> None:
         self._own |= dict.fromkeys(self._interface.solver_var(one).index for one in get_variables(expressions))
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except (CPMpyException, NotImplementedError, TypeError, ValueError) as error:
+        raise refusal(f"CPMpy could not state this model for OR-Tools: {error}") from None
 
 
 def _description(constraint: Any) -> str:

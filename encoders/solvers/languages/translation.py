@@ -1,7 +1,7 @@
 """A model in another language beside its formula, so that its own variables serve wherever a formula's do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..arguments import checking, reading
@@ -73,7 +73,7 @@ class Translation(Checking, ABC):
 
     def take_objective(self) -> None:
         formula, proto = self.formula, self.proto
-        formula.objective, formula.offset, formula.sense = {}, 0, 1
+        formula.has_objective, formula.objective, formula.offset, formula.sense = False, {}, 0, 1
         if proto.has_floating_point_objective():
             objective = proto.floating_point_objective
             sense = sign = -1 if objective.maximize else 1
@@ -86,7 +86,7 @@ class Translation(Checking, ABC):
             raise refusal("this model has a floating_point_objective with fractions; scale it to whole numbers")
         terms = [(sign * int(factor), variable) for factor, variable in self._restatement.terms(objective)]
         formula.minimise(terms)
-        formula.offset, formula.sense = sign * int(objective.offset), sense
+        formula.has_objective, formula.offset, formula.sense = True, sign * int(objective.offset), sense
         if ends := list(getattr(objective, "domain", ())):
             self._bounds_objective = True
             with formula.rule("the objective's domain"):
@@ -170,6 +170,10 @@ class _ModelsAssignment(Assignment):
         return int(self._translation.proto.variables[index].domain[0])
 
 
-def _flattened(collection: Any, wanted: str) -> Iterable[Any]:
-    """CPMpy keeps variables in arrays of any shape."""
-    return collection.flat if hasattr(collection, "flat") else items(collection, wanted)
+def _flattened(collection: Any, wanted: str) -> Iterator[Any]:
+    """CPMpy keeps variables in arrays of any shape, and in lists of them."""
+    for item in items(collection, wanted):
+        if isinstance(item, list | tuple) or getattr(item, "ndim", 0):
+            yield from _flattened(item, wanted)
+        else:
+            yield item
