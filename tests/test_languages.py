@@ -252,8 +252,9 @@ def test_a_cpmpy_model_is_saved_alike_whatever_was_made_before_it():
 WALK = EXAMPLES / "tris_walk.py"
 
 
-def test_the_walk_goes_out_as_dimacs_and_comes_back():
-    formula = export("tris", "2 2 2 2", encoding=WALK, format="dimacs", in_process=True)
+@pytest.mark.parametrize("integer", ["log", "order", "direct"])
+def test_the_walk_goes_out_as_dimacs_and_comes_back(integer):
+    formula = export("tris", "1 1 1 2", encoding=WALK, format="dimacs", settings={"integer": integer}, in_process=True)
     assert decode(formula, result_for(formula), encoding=WALK).status == "solved"
 
 

@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from puzzlesat import Formula, OutOfBudget, connect, save
 from puzzlesat.encoders.solvers.constraints import Linear
 from puzzlesat.encoders.solvers.formula import restated
+from puzzlesat.encoders.solvers.lowering import Lowering
 from puzzlesat.encoders.solvers.methods import AllDifferentEncoding, AtMostOne, IntegerEncoding, Methods, PseudoBoolean
+from puzzlesat.encoders.solvers.question import Question
 from random_formulas import ARGUMENTS, samples, terms, total
 from support import lowered_models, program
 
@@ -132,3 +134,24 @@ def test_a_spent_budget_bounds_a_maximum_from_above(solver):
     with pytest.raises(OutOfBudget) as raised:
         connect(solver)(formula, budget=10)
     assert 550 < raised.value.bound <= 500 + 211
+
+
+def clauses_added(state, **settings):
+    """To those of three integers of 30 values each."""
+    formula, methods = Formula(), Methods(**settings)
+    variables = formula.integers("n", "xyz", range(-10, 20)).values()
+    before = Lowering(methods).updated(Question(formula)).cnf
+    state(formula, *variables)
+    after = Lowering(methods).updated(Question(formula)).cnf
+    return after.size - before.size, after.variables - before.variables
+
+
+@pytest.mark.parametrize("integer", IntegerEncoding)
+def test_value_literals_and_small_sums_need_no_adder(integer):
+    clauses, variables = clauses_added(lambda f, x, y, z: f.has_value(x, 3), integer=integer)
+    assert variables == 1 and clauses <= (6 if integer == "log" else 3)
+    if integer != "log":
+        clauses, variables = clauses_added(lambda f, x, y, z: f.linear([(1, x), (-1, y)], low=2), integer=integer)
+        assert variables == 0 and clauses <= 60
+        clauses, variables = clauses_added(lambda f, x, y, z: f.equation([(1, x), (1, y), (-1, z)], 0), integer=integer)
+        assert variables == 0 and clauses <= 3 * 30 * 30

@@ -120,6 +120,8 @@ def test_the_guard_on_size_follows_the_lowering():
         lowered(lambda f, x: f.integer("n", 9000), amo="pairwise", integer="direct")
     with pytest.raises(GaveUp, match="integer=order"):
         lowered(lambda f, x: f.integers("n", range(200), 100_000), integer="order")
+    with pytest.raises(GaveUp, match="all-different"):
+        lowered(lambda f, x: f.all_different(f.integers("n", range(1000), 10**9).values()))
     assert lowered(lambda f, x: f.at_most(4000, x), count="adder") < 200_000
 
 

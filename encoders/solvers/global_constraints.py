@@ -8,7 +8,7 @@ from .constraints import LARGEST_SUM, Between, Constraint, Count, Linear, Outsid
 from .variables import Variables
 from .wording import Wording
 
-_FEW_VALUES = 256  # an all-different over larger domains is taken pair by pair
+_FEW_VALUES, _FEW_VALUES_A_MEMBER = 256, 16  # an all-different over larger domains is taken pair by pair
 _FEW_CASES = 32  # a product of larger domains is taken bit by bit
 
 
@@ -77,7 +77,7 @@ class AllDifferent(Relation):
         return f"all different({wording.listed(members)})"
 
     def has_few_values(self, variables: Variables) -> bool:
-        most = max(_FEW_VALUES, 2 * len(self.members))
+        most = max(_FEW_VALUES, _FEW_VALUES_A_MEMBER * len(self.members))
         return all(len(variables.domain(variable)) <= most for variable in self.mentioned())
 
     def decomposed(self, new: Variables) -> Iterator[Constraint]:

@@ -173,7 +173,7 @@ class _ModelsAssignment(Assignment):
 def _flattened(collection: Any, wanted: str) -> Iterator[Any]:
     """CPMpy keeps variables in arrays of any shape, and in lists of them."""
     for item in items(collection, wanted):
-        if isinstance(item, list | tuple) or getattr(item, "ndim", 0):
+        if isinstance(item, list | tuple) or getattr(item, "shape", None):
             yield from _flattened(item, wanted)
         else:
             yield item

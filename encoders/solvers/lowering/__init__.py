@@ -164,8 +164,13 @@ class Lowering:
             case Element(position=position, options=options, target=target):
                 listed = [*map(self.integer, options)]
                 global_constraints.element(cnf, self.integer(position), listed, self.integer(target), methods)
-            case AllDifferent(members=members) if content.has_few_values(self._auxiliaries):
-                global_constraints.all_different(cnf, [(self.integer(one), offset) for one, offset in members], methods)
+            case AllDifferent(members=members):
+                shifted = [(self.integer(variable), offset) for variable, offset in members]
+                if methods.integer is IntegerEncoding.LOG and not content.has_few_values(self._auxiliaries):
+                    global_constraints.require_room_for_comparisons(shifted)
+                    self._lower_in_parts(content)
+                else:
+                    global_constraints.all_different(cnf, shifted, methods)
             case Table(variables=variables, rows=rows):
                 global_constraints.table(cnf, [*map(self.integer, variables)], rows)
             case Circuit(arcs=arcs):

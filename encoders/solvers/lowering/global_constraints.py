@@ -49,6 +49,12 @@ def all_different(cnf: Cnf, members: Sequence[tuple[Integer, int]], methods: Met
         sums.count(cnf, [integer.value_literals[value] for integer, value in rivals], 1, is_permutation, (), methods)
 
 
+def require_room_for_comparisons(members: Sequence[tuple[Integer, int]]) -> None:
+    """An all-different of wide integers has two adders for each pair."""
+    bits = sum(len(integer.digits) for integer, _ in members)
+    require_room(14 * bits * len(members), f"an all-different of {len(members):,} wide integers", "integer=log")
+
+
 def table(cnf: Cnf, integers: Sequence[Integer], rows: Sequence[Sequence[int]]) -> None:
     """A chosen row sets each value, and each value needs a chosen row that has it."""
     rows = [row for row in rows if all(one.places(value, value) for one, value in zip(integers, row, strict=True))]

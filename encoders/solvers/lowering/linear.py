@@ -15,7 +15,8 @@ Sum = Sequence[tuple[int, Integer]]  # coefficient, integer
 
 _MOST_TERMS = 3
 # Past these, an adder is far smaller. A case is a choice of values for all of the integers but the widest.
-_MOST_CASES, _MOST_LOG_CASES, _MOST_SUPPORTS = 100_001, 256, 1_000_000
+_MOST_CASES, _MOST_CASES_A_VALUE, _MOST_LOG_CASES = 100_001, 50, 256
+_MOST_SUPPORTS = 1_000_000  # literals
 
 
 def weighted(terms: Sum) -> tuple[Weighted, int]:
@@ -99,7 +100,7 @@ def _has_few_cases(terms: Sum, is_equation: bool) -> bool:
         return cases <= _MOST_LOG_CASES
     if isinstance(widest, Direct) and not is_equation and cases * len(widest.domain) > _MOST_SUPPORTS:
         return False
-    return cases <= _MOST_CASES
+    return cases <= min(_MOST_CASES, _MOST_CASES_A_VALUE * sum(len(integer.domain) for _, integer in terms))
 
 
 def _at_most(terms: Sum, most: int) -> Iterator[Clause]:
