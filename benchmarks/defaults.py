@@ -40,7 +40,7 @@ def beside_search() -> str:
             runs["search"].append(measured(sys.executable, "-c", SEARCH, given=text))
             if depth <= DEEPEST_FOR_PERIMETER:
                 runs["perimeter"].append(puzzlesat("solve", "pyramid", given=text, encoding="perimeter"))
-        ratio = sum(run.seconds for run in runs["horn"]) / sum(run.seconds for run in runs["search"])
+        ratio = median(run.seconds for run in runs["horn"]) / median(run.seconds for run in runs["search"])
         figures = [f"{_median_time(some)}, {_peak(some)}" if some else "" for some in runs.values()]
         rows.append([depth, *figures, f"{ratio:.2f}"])
     return table(["depth", "`horn`", "search", "`perimeter`", "`horn` over search"], rows)

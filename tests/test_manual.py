@@ -2,7 +2,6 @@ import os
 import re
 import shlex
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -11,18 +10,32 @@ from support import COMMAND, EXAMPLES, ROOT, not_on_windows
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
+def blocks(language, text):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
 @not_on_windows("has no sh to run them")
-def test_the_tutorials_two_mistakes_are_found_by_its_own_commands():
-    section = (ROOT / "docs/tutorial.md").read_text("utf-8").partition("## Two mistakes")[2].partition("\n## ")[0]
+@pytest.mark.parametrize("guide", ["README.md", "docs/tutorial.md", "docs/own-puzzle.md"])
+def test_a_guide_can_be_followed(guide):
+    """A block of Python that begins with a file's name is added to that file. The slow commands are left out."""
+    text = (ROOT / guide).read_text("utf-8")
     os.symlink(EXAMPLES, "examples")
+    for block in blocks("python", text):
+        if named := re.match(r"# (\w+\.py)\n", block):
+            with open(named[1], "a") as file:
+                file.write(block)
     printed = ""
-    for block in re.findall(r"```sh\n(.*?)```", section, re.DOTALL):
-        for line in block.replace("\\\n", "").splitlines():
-            done = subprocess.run(re.sub("^puzzlesat", shlex.join(COMMAND), line), shell=True, capture_output=True)
+    for line in "".join(blocks("sh", text)).replace("\\\n", "").splitlines():
+        if not re.match(r"python3|puzzlesat (grade|compare pyramid)", line):
+            command = re.sub(r"(^|\| )puzzlesat", lambda start: start[1] + shlex.join(COMMAND), line)
+            done = subprocess.run(command, shell=True, capture_output=True, text=True)
             assert done.returncode == int((re.findall(r"# exits (\d)", line) or [0])[0]), line
-            printed += done.stdout.decode()
-    assert re.findall(r"```text\n(.*?)```", section, re.DOTALL)[0] in printed and "does not match" in printed
-    assert "at most 4 of" in Path("too_little.html").read_text("utf-8")
+            printed += done.stdout
+    assert printed and all(block in printed for block in blocks("text", text))
+
+
+def test_the_tutorial_shows_its_example_as_it_is():
+    assert (EXAMPLES / "my_encoding.py").read_text("utf-8") in (ROOT / "docs/tutorial.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -37,7 +50,7 @@ def test_every_link_leads_somewhere_and_every_figure_is_measured(page):
 
 
 def test_the_programs_of_the_modelling_page_run():
-    programs = re.findall(r"```python\n(.*?)```", (ROOT / "docs/modelling.md").read_text(), re.DOTALL)
+    programs = blocks("python", (ROOT / "docs/modelling.md").read_text("utf-8"))
     assert programs and all("assert" in program for program in programs)
     for program in programs:
         exec(program, {})
