@@ -1,3 +1,3 @@
 """The number of this release, which stored results record."""
 
-VERSION = "1.1.0"
+VERSION = "1.2.0"
