@@ -4,6 +4,7 @@ import json
 import lzma
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -190,7 +191,8 @@ def test_decode_runs_a_users_encoding_only_when_it_is_named():
 @pytest.mark.parametrize("path", sorted(ROOT.glob("tests/stored/*.cnf.xz")), ids=lambda path: path.name)
 def test_stored_formulas_of_every_format_still_decode(path):
     formula = lzma.decompress(path.read_bytes())
-    assert decode(formula, result_for(formula)).status == "solved"
+    own = EXAMPLES / "queens.py" if path.name.startswith("queens") else None
+    assert decode(formula, result_for(formula), puzzle=own).status == "solved"
 
 
 @pytest.mark.parametrize(("puzzle", "encoding"), ENCODINGS)
@@ -269,3 +271,25 @@ def test_a_name_given_twice_keeps_the_number_that_stored_exports_know():
     formula.at_most(3, formula.booleans("many", range(30)).values())
     formula.boolean("twice"), formula.boolean("twice")
     assert formula.names()[-1] == f"twice#{CardEnc.atmost(range(1, 31), 3).nv + 2}"
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/stored/*.tar.xz")), ids=lambda path: path.name)
+def test_a_stored_folder_still_decodes_and_is_replaced_whole(path):
+    shutil.unpack_archive(path, "stored")
+    index = json.loads(Path("stored/index.json").read_text())
+    for entry in index["questions"]:
+        formula = Path("stored", entry.get("file") or entry["formula"]).read_bytes()
+        if entry.get("verdict") == "sat":
+            assert decode(formula, result_for(formula)).status == "solved"
+        else:
+            assert "UNSAT" in result_for(formula)
+    command = ["export", "--all"] if index["format"] == "puzzlesat questions" else ["solve", "--proof"]
+    assert cli(command[0], "pyramid", command[1], "stored", given=generate("pyramid", depth=1)).returncode == 0
+    assert {*os.listdir("stored")} == {"index.json", *json.loads(Path("stored/index.json").read_text())["files"]}
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/stored/*.wcnf.xz")), ids=lambda path: path.name)
+def test_a_stored_wcnf_still_decodes(path):
+    formula = lzma.decompress(path.read_bytes())
+    with RC2(WCNF(from_string=formula.decode())) as solver:
+        assert decode(formula, f"s OPTIMUM FOUND\nv {' '.join(map(str, solver.compute()))}\n").status == "solved"
