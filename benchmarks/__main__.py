@@ -43,7 +43,6 @@ FIGURES: dict[str, Callable[[], str]] = {
     "hints": swaps.hints,
     "perimeter_rules": swaps.perimeter_rules,
     **{puzzle: partial(races.encodings, puzzle) for puzzle in races.LADDERS},
-    "solvers": races.solvers,
     "paradigms": paradigms.kinds_of_solver,
     "method": lambda: summary.METHOD,
     "machine": machine,

@@ -15,7 +15,6 @@ LADDERS: dict[str, tuple[str, Sequence[int], Sequence[str]]] = {
     "pyramid": ("depth", (3, 5, 6, 7, 9), ()),
     "xiangqi": ("slimes", (1, 2, 4, 16, 64), ("--knights=6", "--rooks=6")),
 }
-SOLVERS = ("cpsat", "cadical195", "cadical300", "kissat404", "glucose42", "minisat22")
 
 
 def encodings(puzzle: str) -> str:
@@ -26,11 +25,6 @@ def encodings(puzzle: str) -> str:
     standings = _race(puzzle, puzzle, *folders)
     growth = [[standing.name, *(_rung(standing, folder) for folder in folders)] for standing in standings[:-1]]
     return f"{_summary(standings)}\n\n{table([f'`--{option}`', *values], growth)}"
-
-
-def solvers() -> str:
-    puzzlesat("generate", "pyramid", depth=6, count=5, output="solvers")
-    return _summary(_race("solvers", "pyramid", "solvers", "--encoding=binary", *(f"--solver={s}" for s in SOLVERS)))
 
 
 def cactus(race: str) -> str:

@@ -10,7 +10,14 @@ position just after a capture with some strain, there is a t of at most `span` s
 - the next t moves are on pace, and the last of them has strain; or
 - the next t moves would be on pace even with one more move, of the greatest strain that the crew allows.
 
-The tests prove each lemma by bounded model checking, and the manual has the induction over the plan.
+The tests prove each lemma by bounded model checking, for a capture at the centre of a 19x19 board. That covers any
+cell of the real board: shift it until that cell is the centre, and fill what lies beyond its edges with slimes.
+
+The Rate follows by induction. Let g be the greatest strain of one capture. Cut the plan after its first capture with
+strain, and apply the lemma again and again; if the plan ends too soon, the last knight jumps back and forth. In the
+first case, cut after those t moves. In the second, cut after the next capture with strain, which ends a run that is
+on pace too. If there is none, the rest of the plan has a strain of at most (span + 1) / cost - g. The first cut
+comes after one move or more, with a strain of at most g. These add up to at most (moves + span) / cost.
 """
 
 from fractions import Fraction

@@ -3,9 +3,10 @@
 Call a cell dirty if it ever holds a slime, and think of the last capture on each dirty cell. A neighbour that
 is never dirty, or has had its own last capture, must then hold a piece of ours, or a slime would breed there.
 That neighbour guards the cell. So each edge of the grid that touches a dirty cell is guarded in exactly one
-direction. Every winning plan gives such a choice of cells and directions, and has at least the moves that the
-rules below charge for it. The least charge of any choice is therefore a lower bound, and so is whatever the
-solver proves on its way to that optimum.
+direction. A cell has fewer guards than there are pieces, the directions form no cycle, and the final capture is
+guarded on all sides. Every winning plan gives such a choice of cells and directions, and has at least the moves
+that the rules below charge for it. The least charge of any choice is therefore a lower bound, and so is whatever
+the solver proves on its way to that optimum.
 
 Variables: dirty[cell]; guards[near,cell], which directs an edge; final[cell], the plan's last move;
 visited[cell] and rook_visited[cell], where pieces must arrive; strain[free,cell], as in rates.py; and moves.
