@@ -29,9 +29,11 @@ settings.load_profile("seeded")
 
 
 def pytest_runtest_setup(item):
+    from support import CRASHING
+
     arguments = str(item.callspec.params) if hasattr(item, "callspec") else ""
-    if "kissat404" in arguments and sys.platform == "win32":
-        pytest.skip("PySAT's Kissat crashes on Windows")
+    if any(solver in arguments for solver in CRASHING):
+        pytest.skip("PySAT's build of this solver crashes on Windows")
     if "cpmpy:exact" in arguments:
         pytest.importorskip("exact", reason="Exact has no wheel for macOS or Python 3.14")
 

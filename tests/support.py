@@ -33,6 +33,7 @@ COMMAND = [sys.executable, "-P", "-m", "puzzlesat"]
 CPMPY = ["cpmpy:z3", "cpmpy:highs", "cpmpy:exact", "cpmpy:pumpkin"]
 SMALL = {"tris": "tris.in", "pyramid": "pyramid.in", "xiangqi": "xiangqi-sample.in"}
 WINDOWS, LINUX = sys.platform == "win32", sys.platform == "linux"
+CRASHING = [name for name, solver in solvers.SOLVERS.items() if WINDOWS and solver.crashes_on_windows]
 FAILING = f"cmd:{shlex.quote(sys.executable)} -c exit(1)"  # an outside solver
 # Windows can send Ctrl-C only to a whole console, and only from within it.
 _PRESS_CTRL_C = """

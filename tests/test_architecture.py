@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import puzzlesat
-from support import EXAMPLES, ROOT
+from support import EXAMPLES, ROOT, only_on_linux
 
 SOURCES = [path for folder in ("models", "encoders") for path in (ROOT / folder).rglob("*.py")]
 
@@ -17,7 +17,7 @@ SOURCES = [path for folder in ("models", "encoders") for path in (ROOT / folder)
 def imported(path, ours=False):
     """Dotted names, with the project's own taken from its root."""
     package = path.relative_to(ROOT).parts[:-1]
-    for node in ast.walk(ast.parse(path.read_text())):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.Import) and not ours:
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and (node.level or not ours):
@@ -45,7 +45,9 @@ def test_imports_run_one_way(folder, forbidden):
 def test_nothing_outside_a_puzzles_folder_names_it():
     for path in [*SOURCES, ROOT / "cli.py"]:
         if path.parent.name not in puzzlesat.models.PUZZLES and path != ROOT / "models/__init__.py":
-            constants = {node.value for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Constant)}
+            constants = {
+                node.value for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.Constant)
+            }
             assert constants.isdisjoint(puzzlesat.models.PUZZLES), path
 
 
@@ -81,18 +83,19 @@ def test_the_tests_run_the_checkout():
 
 
 def test_every_package_ships():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
     found = {".".join(["puzzlesat", *path.parent.relative_to(ROOT).parts]) for path in SOURCES}
     assert set(listed) == {"puzzlesat", *found}
 
 
 def test_every_public_name_exists_and_is_documented():
-    manual = (ROOT / "docs/python.md").read_text()
+    manual = (ROOT / "docs/python.md").read_text("utf-8")
     for name in puzzlesat.__all__:
         assert getattr(puzzlesat, name)
         assert name in manual
 
 
+@only_on_linux("forks, and so needs no module for starting a run")
 def test_a_plain_solve_imports_nothing_that_it_does_not_need():
     command = [sys.executable, "-X", "importtime", "-m", "puzzlesat", "solve", "tris", EXAMPLES / "tris.in"]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr

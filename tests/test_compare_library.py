@@ -96,11 +96,11 @@ def test_an_empty_without_is_the_baseline_and_a_rule_need_fit_only_one_encoding(
 
 
 def test_each_run_gets_the_workers_and_they_count_in_the_number_of_jobs(monkeypatch):
-    from puzzlesat.encoders.harness.compare import pools
+    from puzzlesat.encoders.harness.compare import pools, rows
 
-    run_trial, local, seen = pools.run_trial, pools.local, []
+    run, local, seen = rows.run, pools.local, []
     monkeypatch.setattr(pools, "usable_cores", lambda: 16)
-    monkeypatch.setattr(pools, "run_trial", lambda trial, _: seen.append(trial.job.workers) or run_trial(trial))
+    monkeypatch.setattr(rows, "run", lambda job, **hooks: seen.append(job.workers) or run(job, **hooks))
     compare("pyramid", EASY, encodings="binary", workers=4)
     with local(None, 4) as pool:
         assert seen == [4] and pool.width() == 2

@@ -7,6 +7,7 @@ import pytest
 from puzzlesat import GaveUp, InputError, SolverFailed, catalog, check, export, generate, solve
 from puzzlesat.encoders.solvers.command import parse
 from support import (
+    CRASHING,
     ENCODINGS,
     EXAMPLES,
     ROOT,
@@ -46,7 +47,7 @@ def test_every_encoding_runs_on_every_solver(puzzle, encoding):
     assert set(REQUIRED) <= set(catalog()["solvers"])
     text = SMALLEST.get(encoding, "2 3 0 0" if puzzle == "tris" else TINY[puzzle])
     for solver in REQUIRED if encoding == "route" else catalog()["solvers"]:
-        if not (WINDOWS and solver == "kissat404"):  # which is refused there
+        if solver not in CRASHING:
             assert inline(puzzle, parsed(puzzle, text), encoding, solver) is not None
 
 

@@ -20,11 +20,13 @@ SOLVERS = {
     ),
     "cadical153": Solver("CaDiCaL 1.5.3", _CADICAL),
     "cadical195": Solver("CaDiCaL 1.9.5", _CADICAL),
-    "cadical300": Solver("CaDiCaL 3.0.0", _CADICAL),
+    "cadical300": Solver("CaDiCaL 3.0.0", _CADICAL, crashes_on_windows=True),
     "glucose3": Solver("Glucose 3.0", _PYSAT, follows_hints=True),
     "glucose4": Solver("Glucose 4.1", _PYSAT, follows_hints=True),
     "glucose42": Solver("Glucose 4.2.1", _PYSAT, follows_hints=True),
-    "kissat404": Solver("Kissat 4.0.4; starts afresh for each question", ".sat:Kissat", is_incremental=False),
+    "kissat404": Solver(
+        "Kissat 4.0.4; starts afresh for each question", _PYSAT, is_incremental=False, crashes_on_windows=True
+    ),
     "lingeling": Solver("Lingeling; keeps no budget of conflicts", ".sat:Lingeling", keeps_budgets=False),
     "maplechrono": Solver("MapleLCMDistChronoBT", _PYSAT),
     "maplecm": Solver("MapleCM", _PYSAT),

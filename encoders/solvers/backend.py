@@ -35,6 +35,7 @@ class Solver(NamedTuple):
     has_parameters: bool = False  # the settings NAME.PARAMETER
     argument: str = ""  # what follows the colon in its name
     runs_programs: bool = False
+    crashes_on_windows: bool = False
     extra: str = ""  # of puzzlesat, which installs it
     libraries: Sequence[str] = ()  # whose versions a comparison records, if they are installed
 

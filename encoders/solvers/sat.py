@@ -39,6 +39,8 @@ class SatSolver(ClauseSolver):
 
     def __init__(self, name: str, declared: Solver, setup: Setup) -> None:
         super().__init__(name, declared, setup)
+        if declared.crashes_on_windows and sys.platform == "win32":
+            raise InputError(f"PySAT's {name} crashes on Windows; try cadical195, or a program of your own with cmd:")
         self._kept: WeakKeyDictionary[Cnf, _Kept] = WeakKeyDictionary()
         self.new_solver()  # now, so that importing it is not timed as solving
 
@@ -146,13 +148,6 @@ class Cadical(SatSolver):
         add_clause, handle = getattr(pysolvers, f"{self.name}_add_cl"), solver.solver.cadical
         for clause in clauses:
             add_clause(handle, clause)
-
-
-class Kissat(SatSolver):
-    def new_solver(self) -> Any:
-        if sys.platform == "win32":  # it reads stray memory, so even a verdict could be false
-            raise InputError(f"PySAT's {self.name} crashes on Windows; try cadical195, or a Kissat program with cmd:")
-        return super().new_solver()
 
 
 class Lingeling(SatSolver):
