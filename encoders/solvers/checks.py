@@ -84,12 +84,20 @@ for _operator in ("add", "sub", "mul", "floordiv", "mod", "pow", "and", "or", "x
         setattr(Traced, _method, _tracing(_method))
 
 
+class _PlainNumbers(dict[int, int]):
+    """Each literal as an int, which all of its clauses share."""
+
+    def __missing__(self, literal: int) -> int:
+        return self.setdefault(literal, int(literal))
+
+
 class Checking(Trusting):
     def __init__(self, formula: Variables, notify: Notify | None) -> None:
         self._formula: Variables = proxy(formula)
         self._boolean, self._integer = self._tags = _new_tag(formula), _new_tag(formula)
         self._notify = notify or (lambda note: warnings.warn(note, stacklevel=2))
         self._noted: set[str] = set()
+        self._plain = _PlainNumbers()
 
     def made(self, variables: range) -> Iterable[int]:
         return map(self._integer if variables.start in self._formula.domains else self._boolean, variables)
@@ -156,7 +164,7 @@ class Checking(Trusting):
         if len(literals) == 2:  # as most are
             first, second = literals
             if type(first) is type(second) is self._boolean:
-                return +first, +second  # as plain numbers
+                return self._plain[first], self._plain[second]
         for literal in literals:
             if type(literal) is not self._boolean:
                 return self.literals(literals)
