@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from puzzlesat import Ask, Formula, OutOfBudget
 from puzzlesat.encoders import solvers
+from puzzlesat.encoders.solvers.constraints import Linear
+from puzzlesat.encoders.solvers.formula import restated
 from puzzlesat.encoders.solvers.methods import (
     AtMostOne,
     Cardinality,
@@ -132,7 +134,9 @@ def test_circuits(methods, successors, extra):
 def test_a_complete_graph_has_just_its_cycles(method):
     formula = Formula()
     formula.circuit(formula.booleans("arc", product(range(5), repeat=2)))
-    assert len(lowered_models(formula, Methods(circuit=method))) == 1 + 10 * 1 + 10 * 2 + 5 * 6 + 24
+    cycles = lowered_models(formula, Methods(circuit=method))
+    assert len(cycles) == 1 + 10 * 1 + 10 * 2 + 5 * 6 + 24
+    assert lowered_models(restated(formula, [Linear]), Methods(), range(1, formula.variables + 1)) == cycles
 
 
 @pytest.mark.parametrize(

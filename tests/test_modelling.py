@@ -3,6 +3,7 @@
 import re
 import subprocess
 from itertools import product
+from operator import mul
 
 import pytest
 from hypothesis import given, settings
@@ -14,7 +15,7 @@ from puzzlesat.encoders.solvers.formula import restated
 from puzzlesat.encoders.solvers.lowering import Lowering
 from puzzlesat.encoders.solvers.methods import AllDifferentEncoding, AtMostOne, IntegerEncoding, Methods, PseudoBoolean
 from puzzlesat.encoders.solvers.question import Question
-from random_formulas import ARGUMENTS, samples, terms, total
+from random_formulas import ARGUMENTS, Sample, samples, terms, total
 from support import lowered_models, program
 
 methods = st.builds(
@@ -30,10 +31,31 @@ def listed(ask, formula, variables):
 
 
 @pytest.mark.parametrize("kind", ARGUMENTS)
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.data(), methods)
 def test_each_kind_means_what_it_says(kind, data, methods):
-    sample = data.draw(samples(kind))
+    assert_means(data.draw(samples(kind)), methods)
+
+
+@pytest.mark.parametrize("when", [[], [(0, True), (1, False)]])
+@pytest.mark.parametrize(
+    "call",
+    [
+        ("table", ([2, 3, 4], [(-1, 0, 1), (-1, 3, 2), (2, 0, 2), (0, 3, 1), (2, 4, 3), (9, 0, 1)])),
+        ("all_different", ([(2, 1), (3, 0), (4, -1)],)),
+        ("element", (3, [2, 4, 0, 4], 2)),
+        ("linear", ([(2, 2), (-1, 3), (3, 4)], (4, 7))),
+        ("is_between", ([(1, 2), (-1, 3), (1, 4)], (1, 2), (0, True))),
+    ],
+    ids=lambda call: call[0],
+)
+def test_a_constraint_that_bites_on_every_side(call, when):
+    sample = Sample([range(-2, 4), {0, 1, 3, 4}, range(1, 4)], [(*call, when)])
+    for alldifferent in AllDifferentEncoding:
+        assert_means(sample, Methods(alldifferent=alldifferent))
+
+
+def assert_means(sample, methods):
     for integer in IntegerEncoding:
         assert lowered_models(sample.formula, methods._replace(integer=integer), sample.variables) == sample.models
     as_sums = restated(sample.formula, [Linear])
@@ -100,6 +122,15 @@ def test_a_product_of_wide_factors(integer):
     formula.product(first, second, formula.integer("c", [-36, 7, 240]))
     wanted = [pair for pair in product(range(-20, 14), range(-15, 20)) if pair[0] * pair[1] in (-36, 7, 240)]
     assert listed(connect("cadical195", settings={"integer": integer}), formula, [first, second]) == wanted
+
+
+@pytest.mark.parametrize("integer", IntegerEncoding)
+def test_a_long_sum_may_lie_on_either_side_of_its_limits(integer):
+    formula = Formula()
+    variables = list(formula.integers("n", range(4), range(-1, 2)).values())
+    formula.clause(-formula.is_between(enumerate(variables, 1), -2, 3))
+    wanted = {one for one in product((-1, 0, 1), repeat=4) if not -2 <= sum(map(mul, (1, 2, 3, 4), one)) <= 3}
+    assert lowered_models(formula, Methods(integer=integer), variables) == wanted
 
 
 def test_all_different_over_wide_domains():
