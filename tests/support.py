@@ -1,5 +1,6 @@
 """What the tests share: ways to run the product, and the outside programs that some of them need."""
 
+import ctypes
 import os
 import shlex
 import shutil
@@ -33,6 +34,7 @@ COMMAND = [sys.executable, "-P", "-m", "puzzlesat"]
 CPMPY = ["cpmpy:z3", "cpmpy:highs", "cpmpy:exact", "cpmpy:pumpkin"]
 SMALL = {"tris": "tris.in", "pyramid": "pyramid.in", "xiangqi": "xiangqi-sample.in"}
 WINDOWS, LINUX = sys.platform == "win32", sys.platform == "linux"
+PATIENCE = 1 if LINUX else 5  # a factor for time limits, which elsewhere must cover the start of a new Python
 CRASHING = [name for name, solver in solvers.SOLVERS.items() if WINDOWS and solver.crashes_on_windows]
 FAILING = f"cmd:{shlex.quote(sys.executable)} -c exit(1)"  # an outside solver
 # Windows can send Ctrl-C only to a whole console, and only from within it.
@@ -50,6 +52,12 @@ def not_on_windows(reason):
 
 def only_on_linux(reason):
     return pytest.mark.skipif(not LINUX, reason=f"only Linux {reason}")
+
+
+needs_dask = pytest.mark.skipif(
+    WINDOWS and hasattr(ctypes.CDLL("ntdll"), "wine_get_version"),
+    reason="Dask hangs under Wine, where it waits for a clock as coarse as that of Windows",
+)
 
 
 def example(name):

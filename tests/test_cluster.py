@@ -5,8 +5,9 @@ from distributed import Client, LocalCluster
 
 from puzzlesat import compare, generate
 from puzzlesat.encoders.pyramid import binary
-from support import EXAMPLES, cli, send, started, write
+from support import EXAMPLES, cli, needs_dask, send, started, write
 
+pytestmark = needs_dask
 WORDS = ["compare", "pyramid", EXAMPLES / "pyramid.in", "--encoding=binary", "-o", "r.json", "--cluster"]
 
 

@@ -11,6 +11,7 @@ from puzzlesat.encoders.harness.compare import store
 from puzzlesat.encoders.harness.compare.summary import standings
 from support import (
     EXAMPLES,
+    PATIENCE,
     WINDOWS,
     alive,
     cli,
@@ -18,6 +19,7 @@ from support import (
     device,
     eventually,
     example,
+    needs_dask,
     not_on_windows,
     pseudo_terminal,
     send,
@@ -101,9 +103,10 @@ def test_encodings_among_the_instances_are_refused():
 
 
 def test_a_killed_run_keeps_its_figures():
-    cli("compare", "pyramid", EXAMPLES / "pyramid-depth9.in", "--encoding=onehot", "--time-limit=2", "-o", "r.json")
+    limit = f"--time-limit={2 * PATIENCE}"
+    cli("compare", "pyramid", EXAMPLES / "pyramid-depth9.in", "--encoding=onehot", limit, "-o", "r.json")
     (row,) = rows()
-    assert row["status"] == "timeout" and standings(store.read("r.json"))[0].par2 == 4
+    assert row["status"] == "timeout" and standings(store.read("r.json"))[0].par2 == 4 * PATIENCE
     assert min(row[name] for name in ("lower_bound", "variables", "conflicts", "solve_seconds", "peak_megabytes")) > 0
 
 
@@ -182,6 +185,7 @@ def test_a_missing_extra_gets_its_command(module, option, extra):
     assert done.returncode == 2 and f'pip install ".[{extra}]"' in done.stderr
 
 
+@needs_dask
 def test_a_cluster_gets_the_files_and_survives_losing_a_worker():
     from distributed import Client, LocalCluster
 

@@ -11,7 +11,7 @@ import pytest
 
 from puzzlesat import Comparison, InputError, compare, generate
 from puzzlesat.encoders.pyramid import binary
-from support import EXAMPLES, FAILING, cli, example, write
+from support import EXAMPLES, FAILING, PATIENCE, cli, example, write
 
 EASY = generate("pyramid", depth=2)
 
@@ -47,7 +47,7 @@ def test_functions_of_one_name_stay_apart_and_keep_the_time_limit_while_a_thread
     threading.Thread(target=over.wait).start()
     try:
         found = compare(
-            "pyramid", EASY, encodings=[waiting(600), waiting(0)], solvers="minisat22", time_limit=3, jobs=2
+            "pyramid", EASY, encodings=[waiting(600), waiting(0)], solvers="minisat22", time_limit=3 * PATIENCE, jobs=2
         )
     finally:
         over.set()

@@ -9,7 +9,7 @@ import pytest
 
 from puzzlesat import GaveUp, Impossible, InputError, SolverFailed, WrongAnswer, connect, generate, grade, models, solve
 from puzzlesat.encoders.solvers.arguments import reading
-from support import COMMAND, EXAMPLES, board, cli, write
+from support import COMMAND, EXAMPLES, PATIENCE, board, cli, write
 
 PLAIN = {"tris": "tris_encoding.py", "pyramid": "my_encoding.py", "xiangqi": "xiangqi_encoding.py"}
 QUEENS = EXAMPLES / "queens.py"
@@ -159,7 +159,7 @@ def test_giving_up_where_there_is_no_answer_passes_and_one_that_hangs_is_not_tri
     idle = write("idle.py", "import puzzlesat\ndef solve(board, ask):\n    raise puzzlesat.GaveUp('no idea')")
     assert grade("xiangqi", idle, cases=board("S.C")).passed
     hanging = write("hanging.py", "def solve(n, ask):\n    open(f'{n}.tried', 'w')\n    while True: pass")
-    (row,) = grade(QUEENS, hanging, cases=["1", "4", "5", "6", "7"], time_limit=1.5, jobs=1).grades
+    (row,) = grade(QUEENS, hanging, cases=["1", "4", "5", "6", "7"], time_limit=1.5 * PATIENCE, jobs=1).grades
     assert (row["verdict"], row["instance"]) == ("unfinished", "1\n") and not os.path.exists("7.tried")
 
 

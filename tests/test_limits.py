@@ -14,7 +14,7 @@ import pytest
 from puzzlesat import GaveUp, check, generate, solve
 from support import (
     EXAMPLES,
-    LINUX,
+    PATIENCE,
     alive,
     board,
     cli,
@@ -57,7 +57,7 @@ def at_work(process, solver=""):
 
 @SOLVERS
 def test_the_time_limit_ends_any_solver(solver, scratch):
-    done = cli(*HARD, "--solver", solver, "--time-limit", 1.5 if LINUX else 8)
+    done = cli(*HARD, "--solver", solver, "--time-limit", 1.5 * PATIENCE)
     assert (done.returncode, done.stdout) == (4, "") and not list(scratch.iterdir())
     assert ("nothing" if solver == SLEEPER else "or fewer") in done.stderr
 
@@ -109,7 +109,7 @@ def solve(board, ask):
 
 @pytest.mark.parametrize("how", ["limit", signal.SIGINT])
 def test_every_worker_ends_with_the_run(how):
-    limit = ["--time-limit", 3 if LINUX else 10] if how == "limit" else []
+    limit = ["--time-limit", 3 * PATIENCE] if how == "limit" else []
     with started(*HARD[:3], "--set", "radius=2", "--workers", 2, *limit) as process:
         family = eventually(lambda: len(all := descendants(process)) >= 3 and all)
         if not limit:
