@@ -58,7 +58,7 @@ class Portable:
 def read_source(path: str) -> bytes:
     source = files.read(path, SOURCE_LIMIT)
     files.require_within(source, SOURCE_LIMIT, path)
-    return source
+    return files.to_text(source).encode(errors="replace") if b"\0" in source else source  # PowerShell writes UTF-16
 
 
 def compiled(source: bytes, path: str) -> CodeType:
@@ -117,6 +117,8 @@ def place_of(error: BaseException, path: str) -> str:
     frames = extract_tb(error.__traceback__)
     in_the_file = [frame for frame in frames if frame.filename == path]
     not_ours = [frame for frame in frames if not frame.filename.startswith((*_OUR_PACKAGES, *_libraries()))]
+    if path.endswith(".py") and not (in_the_file or not_ours):  # the call itself failed
+        return os.path.basename(path)
     frame = (in_the_file or not_ours or frames)[-1]
     return f"{os.path.basename(frame.filename)}, line {frame.lineno}"
 

@@ -109,6 +109,7 @@ def test_a_class_from_a_notebooks_cell_is_a_puzzle():
         ({"check": "def check(n, answer): exit(0)"}, SolverFailed, "SystemExit"),
         ({"check": "def check(n, answer): assert n < 0, 'too large'"}, SolverFailed, "too large"),
         ({"solve": None}, InputError, "--encoding"),
+        ({"solve": "def solve(n, ask, more): pass"}, SolverFailed, "mine.py: TypeError"),
         ({"solve": "def solve(n, ask): return n"}, SolverFailed, "gave int"),
         ({"solve": "def solve(n, ask): yield from ()"}, GaveUp, "no answer"),
         ({"size": "def size(answer): return -1"}, SolverFailed, "0 or more"),
@@ -117,6 +118,11 @@ def test_a_class_from_a_notebooks_cell_is_a_puzzle():
 def test_each_mistake_in_a_puzzle_is_named_and_no_faulty_checker_accepts(parts, error, words):
     with pytest.raises(error, match=words):
         solve(puzzle(**parts), "4")
+
+
+def test_a_puzzles_file_may_be_saved_as_utf_16():
+    Path("saved.py").write_text(QUEENS.read_text("utf-8"), "utf-16")
+    assert check("saved.py", "4", "2 4 1 3")
 
 
 @pytest.mark.parametrize("option", [{"optimal": True}, {"bound": 3}, {"all_answers": True}])
