@@ -20,6 +20,7 @@ from ..running.supervisor import run, within
 
 _SEEDS = range(20)  # for a user's generator
 _SECONDS_TO_GENERATE = 30.0
+_LEAST_SECONDS, _LEAST_SECONDS_TO_IMPROVE = 10.0, 3.0  # for the reference, however little the encodings get
 
 
 class Exercise(NamedTuple):
@@ -67,7 +68,8 @@ def _generated(source: PuzzleSource) -> list[str]:
 
 
 def _consulted(trial: Trial, cancel: Callable[[], bool]) -> dict[str, Any]:
-    result = smallest(trial.job, partial(run, cancel=cancel), trial.job.time_limit or inf)
+    job = trial.job._replace(time_limit=max(trial.job.time_limit or 0, _LEAST_SECONDS))
+    result = smallest(job, partial(run, cancel=cancel), max(trial.job.time_limit or 0, _LEAST_SECONDS_TO_IMPROVE))
     _require_sound(trial, result)
     return {"run": trial.number, "known": Known.from_run(trial.job, result)}
 

@@ -23,7 +23,8 @@ class Rating(StrEnum):
 
 def verdict_on(job: Job, result: Result, known: Known) -> tuple[Rating, str]:
     """With its reason."""
-    puzzle, message = job.puzzle.outline, result.message.removeprefix(f"{job.encoding.name} ")
+    puzzle = job.puzzle.outline
+    message = result.message.removeprefix(f"{job.encoding.name} ").removeprefix("failed: ")  # its line says both
     says_none = puzzle.no_answer is not None and result.rejected == puzzle.write_answer(puzzle.no_answer)
     if says_none or (result.status is Status.IMPOSSIBLE and known.exists):
         return Rating.FALSE_CLAIM, "it claims that there is no answer, but there is one"
