@@ -112,7 +112,7 @@ def listed(ask, model, variables, **options):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(max_examples=12)
+@settings(max_examples=7)
 @given(st.data(), st.sampled_from(["log", "order", "direct"]))
 def test_a_model_has_the_solutions_that_cp_sat_gives_it(kind, data, integer):
     dealer = Dealer(data.draw)

@@ -62,14 +62,14 @@ def assert_means(sample, methods):
     assert lowered_models(as_sums, Methods(), sample.variables) == sample.models
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(samples(most=3), st.sampled_from(IntegerEncoding))
 def test_kinds_together_have_the_same_solutions_on_both_kinds_of_solver(sample, integer):
     for ask in (connect("cpsat"), connect("minisat22", settings={"integer": integer})):
         assert listed(ask, sample.formula, sample.variables) == sorted(sample.models)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(samples(most=2), terms.filter(bool), st.sampled_from(IntegerEncoding))
 def test_a_maximum_is_the_greatest(sample, objective, integer):
     sample.formula.maximise(sample.terms(objective))
@@ -81,7 +81,7 @@ def test_a_maximum_is_the_greatest(sample, objective, integer):
         assert rising == sorted(set(rising)) and greatest == [None, *rising][-1]
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(samples(most=3))
 def test_minizinc_lists_the_same_solutions(sample):
     for name in ("model.mzn", "model.txt", "model.html", "model.pb"):

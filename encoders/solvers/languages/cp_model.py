@@ -30,8 +30,8 @@ class FromCpModel(Translation):
             return None
         match expression.bounds.flattened_intervals():
             case [low, high]:
-                is_open = low == cp_model.INT_MIN, high == cp_model.INT_MAX
-                return Condition(self._flat(expression), None if is_open[0] else low, None if is_open[1] else high)
+                low, high = (None if end in (cp_model.INT_MIN, cp_model.INT_MAX) else end for end in (low, high))
+                return Condition(self._flat(expression), low, high)
             case [cp_model.INT_MIN, below, above, cp_model.INT_MAX]:
                 return Condition(self._flat(expression), below + 1, above - 1, is_negated=True)
         return None
