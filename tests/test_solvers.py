@@ -23,6 +23,7 @@ from support import (
     write,
 )
 
+KILLED = "exit code" if WINDOWS else "was killed"  # Windows cannot tell the one from the other
 REQUIRED = ["cpsat", "cadical195", "cadical300", "kissat404", "glucose42", "minisat22"]
 SMALLEST = {"route": example("xiangqi"), "element": generate("pyramid", depth=2)}  # some pairs are slow
 OUTSIDE = [
@@ -112,7 +113,7 @@ def test_a_windows_path_keeps_its_backslashes():
         ("print('hello')", "no verdict"),
         ("while True: print('y' * 100_000)", "over 128 MB"),
         ("print('s UNSATISFIABLE'); raise SystemExit(10)", "exit code was 10"),
-        ("import os; print('s UNSATISFIABLE', flush=True); os.kill(os.getpid(), 9)", "was killed"),
+        ("import os; print('s UNSATISFIABLE', flush=True); os.kill(os.getpid(), 9)", KILLED),
     ],
 )
 def test_an_outside_solver_is_not_believed(source, complaint):
@@ -167,7 +168,7 @@ def test_the_tutorials_encoding_is_the_example_and_works():
         ("def solve(instance, ask):\n    return 1 / 0", 5, "mine.py, line 2: ZeroDivisionError"),
         ("def solve(instance, ask):\n    return 'x'", 5, "wrong answer"),
         ("def solve(instance, ask):\n    pass", 5, "NoneType"),
-        ("import os\ndef solve(instance, ask):\n    os.kill(os.getpid(), 9)", 5, "was killed"),
+        ("import os\ndef solve(instance, ask):\n    os.kill(os.getpid(), 9)", 5, KILLED),
     ],
 )
 def test_a_faulty_encoding_is_reported_in_a_line(source, code, complaint):
