@@ -13,7 +13,6 @@ from ..ask import Ask, Model
 from ..solvers.backend import Setup
 from ..solvers.formats.document import Document, Style
 from ..solvers.formula import Formula
-from ..solvers.languages import translated
 from ..solvers.question import UNNAMED_QUESTION, Question
 from .encoding import Loaded
 from .running.job import LARGEST_SEED, MOST_WORKERS, in_range
@@ -55,6 +54,8 @@ def save(
     if isinstance(formula, Formula):
         question = Question(formula.snapshot(), about=UNNAMED_QUESTION)
     else:
+        from ..solvers.languages import translated
+
         translation = translated(formula)
         question = Question(translation.formula, translation.assumptions(()), UNNAMED_QUESTION)
     require_type(path, "the path", "a file's name", str, os.PathLike)

@@ -19,6 +19,8 @@ checking = ContextVar[tuple[bool, Notify | None]]("checking", default=(True, Non
 class Trusting:
     """Takes each argument as it is. checks.py has the subclass that looks first."""
 
+    boolean: type[int] = int  # a literal of just this type needs no further look
+
     def made(self, variables: range) -> Iterable[int]:
         return variables
 

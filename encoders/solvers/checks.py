@@ -84,26 +84,18 @@ for _operator in ("add", "sub", "mul", "floordiv", "mod", "pow", "and", "or", "x
         setattr(Traced, _method, _tracing(_method))
 
 
-class _PlainNumbers(dict[int, int]):
-    """Each literal as an int, which all of its clauses share."""
-
-    def __missing__(self, literal: int) -> int:
-        return self.setdefault(literal, int(literal))
-
-
 class Checking(Trusting):
     def __init__(self, formula: Variables, notify: Notify | None) -> None:
         self._formula: Variables = proxy(formula)
-        self._boolean, self._integer = self._tags = _new_tag(formula), _new_tag(formula)
+        self.boolean, self._integer = self._tags = _new_tag(formula), _new_tag(formula)
         self._notify = notify or (lambda note: warnings.warn(note, stacklevel=2))
         self._noted: set[str] = set()
-        self._plain = _PlainNumbers()
 
     def made(self, variables: range) -> Iterable[int]:
-        return map(self._integer if variables.start in self._formula.domains else self._boolean, variables)
+        return map(self._integer if variables.start in self._formula.domains else self.boolean, variables)
 
     def given(self, literal: int) -> int:
-        return self._boolean(literal)
+        return self.boolean(literal)
 
     def domain(self, values: Values) -> Domain:
         if not isinstance(values, Iterable) or getattr(values, "ndim", None) == 0:
@@ -150,7 +142,7 @@ class Checking(Trusting):
         return size
 
     def literal(self, literal: int) -> int:
-        if type(literal) is self._boolean:
+        if type(literal) is self.boolean:
             return int(literal)
         number = self._reference(literal)
         if self._formula.domain(abs(number)) not in (range(1), range(2)):
@@ -161,12 +153,8 @@ class Checking(Trusting):
         return tuple(map(self.literal, items(literals, "literals")))
 
     def clause(self, literals: tuple[int, ...]) -> Clause:
-        if len(literals) == 2:  # as most are
-            first, second = literals
-            if type(first) is type(second) is self._boolean:
-                return self._plain[first], self._plain[second]
         for literal in literals:
-            if type(literal) is not self._boolean:
+            if type(literal) is not self.boolean:
                 return self.literals(literals)
         return tuple(map(int, literals))
 
@@ -213,7 +201,7 @@ class Checking(Trusting):
         return _CheckedAssignment(assignment, self._known, self._formula)
 
     def _addend(self, addend: int) -> int:
-        if type(addend) is self._boolean:
+        if type(addend) is self.boolean:
             return int(addend)
         number = self._reference(addend)
         if -number in self._formula.domains:
@@ -252,7 +240,7 @@ class Checking(Trusting):
         formula.declare("unnamed", range(formula.variables + 1, variable + 1), legend="its number")
 
     def _named(self, literal: int) -> str:
-        return _name(self._boolean(literal))
+        return _name(self._tags[0](literal))
 
     def _note(self, remark: str) -> None:
         if (place := users_place()) not in self._noted:

@@ -149,6 +149,11 @@ class Formula(Variables):
 
     def clause(self, *literals: int) -> None:
         """At least one of the literals holds."""
+        if len(literals) == 2:  # as most are, so these skip the reader
+            first, second = literals
+            if type(first) is type(second) is self._read.boolean:
+                self.clauses.append((+first, +second))  # as plain numbers
+                return
         self.clauses.append(self._read.clause(literals))
 
     def extend(self, clauses: Iterable[Clause]) -> None:

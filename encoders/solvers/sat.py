@@ -2,9 +2,10 @@
 
 import signal
 import sys
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -146,8 +147,7 @@ class Cadical(SatSolver):
     def feed(self, solver: Any, clauses: Iterable[Clause]) -> None:
         """Straight to PySAT's extension module, which takes a third less time than its wrapper."""
         add_clause, handle = getattr(pysolvers, f"{self.name}_add_cl"), solver.solver.cadical
-        for clause in clauses:
-            add_clause(handle, clause)
+        deque(map(add_clause, repeat(handle), clauses), maxlen=0)
 
 
 class Lingeling(SatSolver):
