@@ -41,7 +41,7 @@ def test_every_format_opens_whole(path):
     assert shown["rows"] == [LACKING | row for row in stored["rows"]]
     assert (shown["format_version"], shown["missing_runs"], shown["notes"]) == (3, 0, [])
     assert [row["format_version"] for row in csv.DictReader(lines(Path("r.csv")))] == ["3"] * 8
-    assert 'format-version" content="3"' in Path("r.html").read_text()
+    assert 'format-version" content="3"' in Path("r.html").read_text("utf-8")
     Path("again.json").write_text(done.stdout, "utf-16")
     assert Comparison.read("again.json").rows == shown["rows"]
 
@@ -62,7 +62,7 @@ def test_a_comparison_begun_in_format_1_is_finished_with_its_own_encodings(monke
 def test_missing_runs_are_told_everywhere():
     write("r.json", "".join(lines(FORMAT_1)[:2]))
     told, found = "7 runs of 8 are missing", Comparison.read("r.json")
-    assert told in cli("report", "r.json", "--report=r.html").stdout and told in Path("r.html").read_text()
+    assert told in cli("report", "r.json", "--report=r.html").stdout and told in Path("r.html").read_text("utf-8")
     done = cli("report", "r.json", "--json")
     assert told in done.stderr and json.loads(done.stdout)["missing_runs"] == 7
     assert told in found._repr_html_() and "7 missing" in repr(found)
@@ -149,7 +149,7 @@ def test_figures_are_vector_pdf_with_embedded_fonts_at_a_columns_width():
 )
 def test_plots_are_drawn_of_runs_with_nothing_to_show(changes):
     Comparison.read(edited("r.json", {"time_limit": 1e308}, **changes)).write(report="r.html", figures=".")
-    assert "</html>" in Path("r.html").read_text()
+    assert "</html>" in Path("r.html").read_text("utf-8")
 
 
 def test_a_notebook_shows_names_as_text_and_needs_no_matplotlib(page, monkeypatch):
@@ -169,5 +169,5 @@ def test_a_page_shows_a_stated_part_of_many_runs():
         for n in range(25_000)
     ]
     Comparison.read(write("r.json", json.dumps(stored))).write(report="r.html")
-    text = Path("r.html").read_text()
+    text = Path("r.html").read_text("utf-8")
     assert "first 243 of 500 instances" in text and "best 10 of 50 variants" in text and len(text) < 2_000_000
