@@ -128,7 +128,7 @@ class Ask:
             read = self._translation = translated(model, self._translation)
             formula = self._translation.formula
         if not (pin is None or callable(pin)):
-            from .solvers.checks import refusal
+            from .solvers.tags import refusal
 
             raise refusal(f"pin is a function from an answer to literals, not the {type(pin).__name__} given")
         pinned = None if pin is None else lambda answer: read.literals(pin(answer))

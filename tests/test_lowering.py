@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from puzzlesat import Ask, Formula, OutOfBudget
 from puzzlesat.encoders import solvers
 from puzzlesat.encoders.solvers.constraints import Linear
-from puzzlesat.encoders.solvers.formula import restated
+from puzzlesat.encoders.solvers.log import restated
 from puzzlesat.encoders.solvers.methods import (
     AtMostOne,
     Cardinality,

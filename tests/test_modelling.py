@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from puzzlesat import Formula, OutOfBudget, connect, save
 from puzzlesat.encoders.solvers.constraints import Linear
-from puzzlesat.encoders.solvers.formula import restated
+from puzzlesat.encoders.solvers.log import restated
 from puzzlesat.encoders.solvers.lowering import Lowering
 from puzzlesat.encoders.solvers.methods import AllDifferentEncoding, AtMostOne, IntegerEncoding, Methods, PseudoBoolean
 from puzzlesat.encoders.solvers.question import Question

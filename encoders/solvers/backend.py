@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from .constraints import Kinds
-from .formula import sizes
+from .log import sizes
 from .methods import Methods
 from .question import Outcome, Question, Reply
 

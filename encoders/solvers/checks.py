@@ -1,21 +1,19 @@
 """Checks on the arguments that a user's encoding gives, so that no call means something else in silence."""
 
-import sys
 import warnings
 from collections.abc import Callable, ItemsView, Iterable, KeysView, Mapping, Sequence, Set, Sized
 from contextlib import suppress
 from itertools import islice
 from operator import index
-from os.path import basename, dirname
-from typing import Any, ClassVar, Self, cast
+from typing import Any, cast
 from weakref import proxy
 
-from ...models.errors import Mistake
 from .arguments import Notify, Trusting, Values
 from .constraints import Clause, Terms
 from .hints import Hints
 from .rules import RuleKind
-from .variables import Assignment, Domain, Family, Key, Variables, domain_of, name_among
+from .tags import Tagged, Traced, name_of, new_tag, refusal, users_place
+from .variables import Assignment, Domain, Key, Variables, domain_of
 
 MOST_VARIABLES = 10_000_000
 MOST_VALUES = 1_000_000  # of a domain that is no plain range
@@ -24,70 +22,12 @@ LARGEST_NUMBER = 2**60  # CP-SAT adds in 64 bits
 _ARITHMETIC = "a variable is only a number, and arithmetic on it makes no expression"
 _INSTEAD = "Write -x to negate a Boolean, and a sum as terms (coefficient, variable)"
 _SEQUENCES = (tuple, list)
-_OUR_SOURCE = dirname(dirname(__file__))
-
-
-class Traced(int):
-    """A number that came from a variable. Arithmetic on it gives another number, and no expression."""
-
-    __slots__ = ()
-
-    def __neg__(self) -> Self:
-        return type(self)(-int(self))
-
-    def __reduce__(self) -> tuple[type[int], tuple[int]]:
-        return int, (int(self),)
-
-
-class Tagged(Traced):
-    """A literal that knows which formula made it. Each formula has a subclass of its own."""
-
-    __slots__ = ()
-    families: ClassVar[Sequence[Family]]
-
-    def __invert__(self) -> int:
-        raise refusal("~x is no negation here; write -x")
-
-
-def _new_tag(formula: Variables) -> type[Tagged]:
-    """Each literal's negation is made once, since a clause costs little more than its negations do."""
-    negations: dict[int, Tagged] = {}
-
-    class Literal(Tagged):
-        __slots__ = ()
-        families = formula.families
-
-        def __neg__(self) -> Any:
-            try:
-                return negations[self]
-            except KeyError:
-                return negations.setdefault(self, type(self)(-int(self)))
-
-    return Literal
-
-
-def _tracing(method: str) -> Callable[[Traced, Any], Any]:
-    plain = getattr(int, method)
-
-    def operate(self: Traced, other: Any) -> Any:
-        result = plain(self, other)
-        if type(result) is not int:
-            return result
-        is_a_sign = method in ("__mul__", "__rmul__") and type(other) is int and abs(other) == 1
-        return type(self)(result) if is_a_sign else Traced(result)
-
-    return operate
-
-
-for _operator in ("add", "sub", "mul", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift"):
-    for _method in (f"__{_operator}__", f"__r{_operator}__"):
-        setattr(Traced, _method, _tracing(_method))
 
 
 class Checking(Trusting):
     def __init__(self, formula: Variables, notify: Notify | None) -> None:
         self._formula: Variables = proxy(formula)
-        self.boolean, self._integer = self._tags = _new_tag(formula), _new_tag(formula)
+        self.boolean, self._integer = self._tags = new_tag(formula), new_tag(formula)
         self._notify = notify or (lambda note: warnings.warn(note, stacklevel=2))
         self._noted: set[str] = set()
 
@@ -131,7 +71,7 @@ class Checking(Trusting):
 
     def number(self, number: int, meaning: str) -> int:
         if isinstance(number, Tagged):
-            raise refusal(f"{meaning} must be a number, but {_name(number)} is a variable")
+            raise refusal(f"{meaning} must be a number, but {name_of(number)} is a variable")
         if type(number) is Traced:
             self._note(f"{_ARITHMETIC}, so {meaning} is just {number}")
         return whole(number, meaning)
@@ -222,8 +162,8 @@ class Checking(Trusting):
         if type(literal) in self._tags:
             return int(literal)
         number = _literal_number(literal)
-        if isinstance(literal, Tagged) and _name(literal) != self._named(number):
-            raise refusal(f"{_name(literal)} is a variable of another formula")
+        if isinstance(literal, Tagged) and name_of(literal) != self._named(number):
+            raise refusal(f"{name_of(literal)} is a variable of another formula")
         if type(literal) is Traced:
             meant = f"{'the negation of ' if number < 0 else ''}the variable {self._named(number)}"
             self._note(f"{_ARITHMETIC}, so this is {meant}. {_INSTEAD}")
@@ -240,7 +180,7 @@ class Checking(Trusting):
         formula.declare("unnamed", range(formula.variables + 1, variable + 1), legend="its number")
 
     def _named(self, literal: int) -> str:
-        return _name(self._tags[0](literal))
+        return name_of(self._tags[0](literal))
 
     def _note(self, remark: str) -> None:
         if (place := users_place()) not in self._noted:
@@ -287,20 +227,6 @@ def whole(number: Any, meaning: str) -> int:
     return int(value)
 
 
-def refusal(cause: str) -> Mistake:
-    return Mistake(f"{users_place()}: {cause}")
-
-
-def users_place() -> str:
-    """The innermost line that is not ours."""
-    frame = sys._getframe()
-    while frame.f_back and (
-        frame.f_code.co_filename.startswith(_OUR_SOURCE) or frame.f_globals.get("__name__") == "contextlib"
-    ):
-        frame = frame.f_back
-    return f"{basename(frame.f_code.co_filename)}, line {frame.f_lineno}"
-
-
 def _literal_number(literal: Any) -> int:
     if type(literal).__name__ in ("bool", "bool_"):
         raise refusal(f"{literal} is no literal; leave out a clause that is true, or a literal that is false")
@@ -344,10 +270,6 @@ def _pair(pair: Any, wanted: str) -> tuple[Any, Any]:
     if not fits or len(parts := tuple(pair)) != 2:
         raise refusal(f"{wanted}, not {shown(pair)}")
     return parts[0], parts[1]
-
-
-def _name(literal: Tagged) -> str:
-    return name_among(literal.families, abs(literal))
 
 
 def shown(value: object) -> str:

@@ -5,8 +5,9 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from .constraints import Constraint, Kinds
-from .formula import Formula, Statement, grouped, restated
+from .formula import Formula
 from .hints import Hints
+from .log import Statement, grouped, restated
 from .rules import Rule
 from .variables import Assignment
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from ...solvers.formats.document import Document, Opening, Style
-from ...solvers.formula import Assignment, Formula, Mark
+from ...solvers.formula import Assignment, Formula
+from ...solvers.log import Mark
 from ...solvers.question import Question, Reply
 from ..running.events import Ended
 from ..running.observer import Finding, Observer

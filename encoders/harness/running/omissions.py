@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from ....models.errors import SolverFailed, UnknownRule, quoted
-from ...solvers.formula import Mark
 from ...solvers.hints import Hints
+from ...solvers.log import Mark
 from ...solvers.question import Question
 from ...solvers.rules import UNNAMED_RULE, Rule
 from .events import Send, Unmatched

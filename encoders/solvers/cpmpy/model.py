@@ -9,8 +9,9 @@ import cpmpy as cp
 from cpmpy.expressions.core import Operator
 
 from ..constraints import Constraint, Kinds, Linear, Relation, in_kinds, unhandled
-from ..formula import Formula, Mark, constraints_in
+from ..formula import Formula
 from ..global_constraints import AllDifferent, Element, Extremum, Product, Table
+from ..log import Mark, constraints_in
 from ..question import Question
 from ..variables import Assignment, Domain, Variables, gaps
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from ....models.errors import InputError, printable, require_type, unknown_name
 from ..backend import imported
 from ..constraints import Between, Kinds, Linear
-from ..formula import Formula, Mark
+from ..formula import Formula
 from ..global_constraints import CP_KINDS
+from ..log import Mark
 from ..lowering import Lowering
 from ..methods import Methods
 from ..question import Outcome, Question, Reply

@@ -11,7 +11,8 @@ from typing import Any
 
 from ....models.errors import InputError, explained, missing_extra, printable
 from ..constraints import Constraint, Linear, Relation, negated, ones, unhandled
-from ..formula import Formula, constraints_in
+from ..formula import Formula
+from ..log import constraints_in
 from ..question import Question
 from ..variables import gaps
 from .document import Document

@@ -9,8 +9,8 @@ from string import Template
 
 from ....models.errors import printable
 from ..constraints import Constraint, in_words, mentioned
-from ..formula import constraints_in
 from ..legends import groups
+from ..log import constraints_in
 from ..question import Outcome, Question
 from ..variables import Assignment
 from ..wording import Wording

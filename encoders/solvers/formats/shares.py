@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
 from ..constraints import mentioned
-from ..formula import constraints_in, sizes
+from ..log import constraints_in, sizes
 from ..lowering import Lowering
 from ..question import Question
 from ..rules import Rule

@@ -3,7 +3,7 @@
 import sys
 
 from ..backend import imported
-from ..checks import refusal
+from ..tags import refusal
 from .translation import Translation
 
 LANGUAGES = {

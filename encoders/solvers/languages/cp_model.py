@@ -6,7 +6,8 @@ from typing import Any
 
 from ortools.sat.python import cp_model
 
-from ..checks import refusal, shown
+from ..checks import shown
+from ..tags import refusal
 from .translation import Condition, Sum, Translation
 
 

@@ -14,7 +14,8 @@ from cpmpy.expressions.variables import NegBoolView, _NumVarImpl
 from cpmpy.transformations.get_variables import get_variables
 from cpmpy.transformations.normalize import toplevel_list
 
-from ..checks import refusal, shown
+from ..checks import shown
+from ..tags import refusal
 from .translation import Condition, Sum, Translation
 
 # The limits that each comparison sets on its left side less its right, and whether it says the opposite.

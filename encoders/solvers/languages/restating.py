@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise, product
 from typing import Any
 
-from ..checks import refusal
 from ..constraints import negated, ones
+from ..tags import refusal
 from .expressions import Expressions, When, listed
 
 KINDS = (

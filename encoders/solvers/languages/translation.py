@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from ..arguments import checking, reading
 from ..backend import ignore
-from ..checks import Checking, items, refusal, shown
+from ..checks import Checking, items, shown
 from ..constraints import Linear
 from ..formula import Formula
+from ..tags import refusal
 from ..variables import Assignment, Key
 from .expressions import listed
 from .restating import Restatement

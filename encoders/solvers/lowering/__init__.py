@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from typing import Self
 
 from ..constraints import Bulk, Clauses, Count, Linear, Outside, Relation, negated
-from ..formula import Formula, Mark
+from ..formula import Formula
 from ..global_constraints import AllDifferent, Circuit, Element, Table
+from ..log import Mark
 from ..methods import IntegerEncoding, Methods
 from ..question import Question, Reply
 from ..rules import Rule
