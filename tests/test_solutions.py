@@ -100,7 +100,7 @@ def test_a_saved_formula_has_the_same_models():
     assert len(sizes) == 2
     for name in ("one.mzn", "one.html", "one.txt", "one.pbtxt"):
         save(formula, Path(name))
-        assert "bit" in Path(name).read_text()
+        assert "bit" in Path(name).read_text("utf-8")
 
 
 @pytest.mark.parametrize(
