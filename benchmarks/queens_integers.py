@@ -1,9 +1,9 @@
 """An encoding for examples/queens.py: the column of each row's queen, under three all-differents."""
 
-from puzzlesat import Formula, Impossible
+from puzzlesat import Ask, Formula, Impossible
 
 
-def solve(n, ask):
+def solve(n: int, ask: Ask) -> str:
     formula = Formula()
     column = formula.integers("column", range(n), range(1, n + 1))
     for slope in (-1, 0, 1):

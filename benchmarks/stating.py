@@ -1,26 +1,31 @@
 """What it costs to state a model, beside PySAT by hand and CPMpy. Run with a way's name, this solves one Sudoku so."""
 
 import sys
+from collections.abc import Callable, Iterator, Mapping
 from itertools import combinations, product
 from random import Random
 
+Cell = tuple[int, int]
+Grid = dict[Cell, int]
+Way = Callable[[], Grid]
+
 SIDE, SOLVER = 5, "cadical195"
 N = SIDE * SIDE
-CELLS = list(product(range(N), repeat=2))
+CELLS = list(product(range(N), range(N)))
 HOUSES = [
     *([(row, column) for column in range(N)] for row in range(N)),
     *([(row, column) for row in range(N)] for column in range(N)),
     *(list(product(range(r, r + SIDE), range(c, c + SIDE))) for r, c in product(range(0, N, SIDE), repeat=2)),
 ]
-CLUES = {(r, c): (r * SIDE + r // SIDE + c) % N for r, c in Random(0).sample(CELLS, len(CELLS) * 3 // 5)}
+CLUES: Grid = {(r, c): (r * SIDE + r // SIDE + c) % N for r, c in Random(0).sample(CELLS, len(CELLS) * 3 // 5)}
 
 
-def exact_covers(has):
+def exact_covers(has: Mapping[tuple[Cell, int], int]) -> Iterator[list[int]]:
     yield from ([has[cell, digit] for digit in range(N)] for cell in CELLS)
     yield from ([has[cell, digit] for cell in house] for house, digit in product(HOUSES, range(N)))
 
 
-def pysat():
+def pysat() -> Grid:
     from pysat.solvers import Solver
 
     has, solver = {key: number for number, key in enumerate(product(CELLS, range(N)), 1)}, Solver(SOLVER)
@@ -33,7 +38,7 @@ def pysat():
     return dict(key for key, literal in zip(has, solver.get_model(), strict=True) if literal > 0)
 
 
-def clauses():
+def clauses() -> Grid:
     from puzzlesat import Formula, connect
 
     formula = Formula()
@@ -43,10 +48,12 @@ def clauses():
         for first, second in combinations(group, 2):
             formula.clause(-first, -second)
     formula.extend([has[clue]] for clue in CLUES.items())
-    return dict(connect(SOLVER)(formula).chosen(has))
+    found = connect(SOLVER)(formula)
+    assert found
+    return dict(found.chosen(has))
 
 
-def cpmpy():
+def cpmpy() -> Grid:
     from cpmpy import AllDifferent, Model, intvar
 
     digit = intvar(0, N - 1, shape=(N, N))
@@ -56,7 +63,7 @@ def cpmpy():
     return {cell: digit[cell].value() for cell in CELLS}
 
 
-def integers():
+def integers() -> Grid:
     from puzzlesat import Formula, connect
 
     formula = Formula()
@@ -65,10 +72,11 @@ def integers():
         formula.all_different(digit[cell] for cell in house)
     formula.extend([formula.has_value(digit[cell], clue)] for cell, clue in CLUES.items())
     found = connect(SOLVER, settings={"integer": "direct"})(formula)
+    assert found
     return {cell: found.value(digit[cell]) for cell in CELLS}
 
 
-def cp_model():
+def cp_model() -> Grid:
     from ortools.sat.python.cp_model import CpModel
 
     from puzzlesat import connect
@@ -80,10 +88,11 @@ def cp_model():
     for cell, clue in CLUES.items():
         model.add(digit[cell] == clue)
     found = connect(SOLVER, settings={"integer": "direct"})(model)
+    assert found
     return {cell: found.value(digit[cell]) for cell in CELLS}
 
 
-WAYS = {  # each with its title, and the peer that it is set against
+WAYS: dict[Way, tuple[str, Way | None]] = {  # each with its title, and the peer that it is set against
     pysat: ("PySAT, clause by clause", None),
     clauses: ("`formula.clause`, the same clauses", pysat),
     cpmpy: ("CPMpy, with `AllDifferent`", None),

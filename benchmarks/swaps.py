@@ -39,6 +39,7 @@ def integer_models() -> str:
     queens = "40 queens", ROOT / "examples/queens.py", "queens.in", ROOT / "benchmarks/queens_integers.py"
     walk = "Tris as a walk", "tris", ROOT / "examples/tris.in", ROOT / "examples/tris_walk.py"
     pairs = product(AllDifferentEncoding, IntegerEncoding)
+    trials: list[tuple[Any, ...]]
     trials = [(*queens, f"integer={integer} alldifferent={different}") for different, integer in pairs]
     trials += [(*walk, f"integer={integer}") for integer in IntegerEncoding]
     lines = []

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -123,13 +123,14 @@ class Assignment:
     def __repr__(self) -> str:
         return f"<Assignment of {len(self.values):,} variables>"
 
-    def value(self, variable: int) -> int:
+    def value(self, variable: Any) -> int:
+        """The variable, like a literal below, is a formula's number or a model's own object."""
         return self.values[variable - 1] if variable <= len(self.values) else 0
 
-    def holds(self, literal: int) -> bool:
-        return (self.value(abs(literal)) > 0) == (literal > 0)
+    def holds(self, literal: Any) -> bool:
+        return bool((self.value(abs(literal)) > 0) == (literal > 0))
 
-    def chosen(self, family: Mapping[Key, int]) -> list[Key]:
+    def chosen(self, family: Mapping[Key, Any]) -> list[Key]:
         """The keys whose literals hold."""
         return [key for key, literal in family.items() if self.holds(literal)]
 
