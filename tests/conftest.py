@@ -1,4 +1,5 @@
 import atexit
+import compileall
 import os
 import signal
 import sys
@@ -23,6 +24,10 @@ Path(parent.name, "puzzlesat").mkdir()
 Path(parent.name, "puzzlesat/__init__.py").write_text(STAND_IN)
 sys.path.insert(0, parent.name)
 os.environ["PYTHONPATH"] = parent.name
+
+# Where PYTHONDONTWRITEBYTECODE is set, each of a thousand child processes would compile the source again.
+for source in ("models", "encoders"):
+    compileall.compile_dir(Path(__file__).resolve().parent.parent / source, quiet=2)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
