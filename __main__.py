@@ -1,3 +1,15 @@
-from .cli import run
+"""The program's entry point."""
 
-run()
+import gc
+
+
+def main() -> None:
+    gc.freeze()
+    gc.set_threshold(50_000)  # importing makes many objects, and no garbage
+    from .cli import run
+
+    run()
+
+
+if __name__ == "__main__":
+    main()

@@ -3,7 +3,6 @@
 Commands import what they need when they run, since the Tris judge allows a quarter of a second in all.
 """
 
-import gc
 import os
 import signal
 import sys
@@ -356,9 +355,7 @@ def main(words: Sequence[str]) -> int:
 
 
 def run() -> NoReturn:
-    """The program's entry point."""
-    gc.freeze()
-    gc.set_threshold(50_000)  # importing makes many objects, and no garbage
+    """Runs the command in sys.argv, and ends the process."""
     streams.mute_if_unwritable()
     streams.allow_escape_codes()
     for ending in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)):

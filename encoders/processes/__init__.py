@@ -12,11 +12,13 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
-from queue import Empty, SimpleQueue
-from typing import IO, Any, Generic, NoReturn, Self, TypeVar
+from typing import IO, TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 
 from ...models.io.streams import Unfailing
 from . import systems
+
+if TYPE_CHECKING:
+    from queue import SimpleQueue
 
 Message = TypeVar("Message")
 Task = Callable[[Callable[[Message], None]], None]  # it is given the function that sends its parent a message
@@ -140,14 +142,18 @@ def program(words: Sequence[str], input: str, output: str, errors: str) -> Itera
         process.wait()
 
 
-def next_in(mailbox: SimpleQueue[Message]) -> Message:
+def next_in(mailbox: "SimpleQueue[Message]") -> Message:
     """A wait that Ctrl-C can end."""
+    from queue import Empty
+
     while True:
         with suppress(Empty):
             return mailbox.get(timeout=TICK)
 
 
 def _arrivals(processes: Sequence[Process[Message]]) -> Iterator[Message]:
+    from queue import SimpleQueue
+
     def listen(process: Process[Message]) -> None:
         for message in process._received():
             mailbox.put([message])

@@ -27,7 +27,7 @@ class Solver(NamedTuple):
     """An entry in the table of solvers."""
 
     summary: str
-    backend: "str | type[Backend]"
+    backend: Any  # a subclass of Backend, or its name for `imported`
     takes: Kinds = ()  # as they are, with any other decomposed. With none, all is lowered to clauses
     is_incremental: bool = True  # it can be given more clauses, and assumptions, after a solve
     keeps_budgets: bool = True  # of conflicts

@@ -1,6 +1,5 @@
 """Variables: their families and names, and a solver's values for them."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
@@ -63,6 +62,8 @@ class Family(NamedTuple):
 
 
 def name_among(families: Sequence[Family], variable: int) -> str:
+    from bisect import bisect_right
+
     place = bisect_right(families, variable, key=lambda family: family.first) - 1
     return families[place].name_of(variable) if place >= 0 and variable in families[place].variables else str(variable)
 
