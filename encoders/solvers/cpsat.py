@@ -4,11 +4,11 @@ It calls cp_model_helper, which is internal to OR-Tools: the public cp_model imp
 alone takes more time and memory than the Tris judge allows. No other file touches the helper.
 """
 
+import signal
 import sys
 from collections.abc import Generator, Mapping
 from contextlib import closing
 from math import ceil
-from queue import SimpleQueue
 from threading import Event, Semaphore, Thread
 from typing import Any
 
@@ -153,6 +153,15 @@ def _responses(model_source: str, settings: Mapping[str, object], each: bool = F
         parameters.log_to_stdout = False
         solver.add_log_callback(lambda line: print(line, file=sys.stderr))
     solver.set_parameters(parameters)
+    if each or signal.getsignal(signal.SIGINT) != signal.SIG_DFL:
+        yield from _from_a_thread(solver, model, each)
+    else:  # as in a run's own process, where nobody waits to hear Ctrl-C
+        yield solver.solve(model)  # type: ignore[no-untyped-call]
+
+
+def _from_a_thread(solver: Any, model: Any, each: bool) -> Generator[Any, None, None]:
+    from queue import SimpleQueue
+
     mailbox, turn, abandoned = SimpleQueue[Any](), Semaphore(0), Event()
 
     class Listener(helper.SolutionCallback):
@@ -163,7 +172,7 @@ def _responses(model_source: str, settings: Mapping[str, object], each: bool = F
 
     def search() -> None:
         try:
-            mailbox.put(solver.solve(model))  # type: ignore[no-untyped-call]
+            mailbox.put(solver.solve(model))
         except MemoryError as error:
             mailbox.put(error)
         finally:
