@@ -13,9 +13,10 @@ from typing import Any, NoReturn
 
 from .encoders.harness.usage import CHECK_FORMS, FOR_GENERATOR, overview, parse
 from .models import PUZZLES, find
-from .models.errors import GaveUp, InputError, Mistake, PuzzlesatError, quoted, unknown_name
+from .models.errors import GaveUp, InputError, Mistake, PuzzlesatError, unknown_name
 from .models.io import files, streams
 from .models.io.reading import read_file
+from .models.messages import quoted
 from .models.release import VERSION
 
 STDOUT = STDIN = files.STANDARD_STREAM

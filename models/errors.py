@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, SupportsIndex
 
-_FIRST_WINDOWS_CRASH = 0xC0000000  # among exit codes
+from .messages import counted as counted  # copies of released encodings import it from here
+from .messages import quoted
 
 
 class PuzzlesatError(Exception):
@@ -100,17 +101,6 @@ def missing_extra(feature: str, extra: str) -> InputError:
     )
 
 
-def quoted(text: str) -> str:
-    """Someone's text, made short and printable enough for a one-line message."""
-    return repr(text if len(text) <= 24 else text[:20] + "...")
-
-
-def printable(text: object) -> str:
-    """A name may hold control characters, which a terminal would obey."""
-    shown = str(text)
-    return shown if shown.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shown)
-
-
 def require_type(value: object, name: str, wanted: str, *types: type) -> None:
     """`wanted` says in words what `types` are. A bool does not pass for a number."""
     if not isinstance(value, types) or (isinstance(value, bool) and bool not in types):
@@ -125,16 +115,3 @@ def whole_number(value: Any, name: str) -> int:
         return int(value)
     require_type(value, name, "a whole number", SupportsIndex)
     return int(value)
-
-
-def describe_exit(code: int) -> str:
-    """Of a process; a negative code is the signal that ended it."""
-    from signal import strsignal
-
-    if code >= _FIRST_WINDOWS_CRASH:
-        return f"crashed (Windows error 0x{code:X})"
-    return f"was killed ({strsignal(-code)})" if code < 0 else f"ended with exit code {code}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

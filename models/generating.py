@@ -6,9 +6,9 @@ from random import Random
 from typing import Any
 
 from . import PuzzleChoice, loaded
-from .errors import InputError, counted, whole_number
+from .errors import InputError, whole_number
 from .io import files
-from .io.reading import Notify, ignore
+from .messages import Notify, counted, ignore
 from .puzzle import Generator, Option, Puzzle
 
 MOST_FILES = 1_000_000

@@ -6,6 +6,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 from .errors import InputError, require_type, unknown_name, whole_number
 from .io.files import MEGABYTE
 from .io.text import Line
+from .messages import Notify
 
 Instance = TypeVar("Instance")
 Answer = TypeVar("Answer")
@@ -53,7 +54,7 @@ class Puzzle(NamedTuple, Generic[Instance, Answer]):
     summary: str = ""
 
     # What a user's puzzle has too. `read` is given a function for notes, and `check` raises WrongAnswer.
-    read: Callable[[str, Callable[[str], None]], Any] = lambda text, notify: text
+    read: Callable[[str, Notify], Any] = lambda text, notify: text
     check: Callable[[Instance, Answer], None] = lambda instance, answer: None
     read_answer: Callable[[str], Any] = lambda text: as_lines(text).rstrip("\n")
     write_answer: Callable[[Answer], str] = as_lines

@@ -30,7 +30,7 @@ def imported(path, ours=False):
     [
         ("models", r"cli|encoders|ortools|pysat|puzzlesat"),
         ("encoders", r"cli|puzzlesat"),
-        ("encoders/solvers", r"encoders\.(?!solvers|processes)|models\.(?!errors|drawing\.notebook)"),
+        ("encoders/solvers", r"encoders\.(?!solvers|processes)|models\.(?!errors|messages|drawing\.notebook)"),
         ("encoders/processes", r"encoders\.(?!processes)"),
         *((f"encoders/{puzzle}", r"encoders\.harness") for puzzle in puzzlesat.models.PUZZLES),
         ("encoders/pyramid", r"models\.pyramid\.search"),

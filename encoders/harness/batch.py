@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Protocol
 
 from ... import models
 from ...models import PuzzleChoice, PuzzleSource
-from ...models.errors import InputError, PuzzlesatError, counted
+from ...models.errors import InputError, PuzzlesatError
 from ...models.io import files, folders
 from ...models.io.folders import Case
-from ...models.io.reading import Notify
+from ...models.messages import Notify, counted
 from .. import solvers
 from ..processes import Process
 from .encoding import loaded

@@ -5,7 +5,7 @@ from typing import Any
 
 from ... import models
 from ...models import PuzzleChoice
-from ...models.errors import printable
+from ...models.messages import printable
 from ...models.puzzle import Puzzle
 from ..solvers import SOLVERS
 from .encoding import Encoding, built_in, loaded, package

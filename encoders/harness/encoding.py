@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from ...models import PUZZLES
 from ...models.code import Portable, compiled, loading, module_for, read_source
 from ...models.errors import InputError, require_type, unknown_name
-from ...models.io.reading import Notify, ignore
+from ...models.messages import Notify, ignore
 from ...models.puzzle import Puzzle
 from ..solvers import DEFAULT_SOLVER
 

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from time import perf_counter
 
-from ...models.errors import printable
 from ...models.io import streams
-from ...models.io.reading import Notify
+from ...models.messages import Notify, printable
 from .running.result import Progress, Result
 
 _QUIET_SECONDS, _REDRAW_SECONDS = 0.5, 0.1

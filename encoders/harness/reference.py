@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ... import models
 from ...models.errors import InputError, WrongAnswer
-from ...models.io.reading import ignore
 from ...models.judging import read_answer
+from ...models.messages import ignore
 from .running.job import Job
 from .running.result import Result, Status
 

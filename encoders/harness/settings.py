@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ...models.errors import InputError, quoted, require_type, unknown_name
+from ...models.errors import InputError, require_type, unknown_name
+from ...models.messages import quoted
 from ..solvers import SOLVERS, backend_of
 from ..solvers.methods import Methods
 from .encoding import Loaded

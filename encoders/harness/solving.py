@@ -6,7 +6,7 @@ from typing import Any
 
 from ...models import PuzzleChoice
 from ...models.errors import require_type
-from ...models.io.reading import Notify, ignore
+from ...models.messages import Notify, ignore
 from .encoding import Choice
 from .running.job import Instance, Job
 from .running.result import Progress, Result, Status

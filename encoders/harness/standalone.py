@@ -7,7 +7,7 @@ from typing import Any
 
 from ...models.errors import InputError, require_type
 from ...models.io import files
-from ...models.io.reading import Notify, ignore
+from ...models.messages import Notify, ignore
 from .. import solvers
 from ..ask import Ask, Model
 from ..solvers.backend import Setup

@@ -1,15 +1,15 @@
 """How a formula reads its methods' arguments: on trust from a built-in encoding, and with checks from any other."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, cast
 
+from ...models.messages import Notify
 from .constraints import Clause, Terms
 from .hints import Hints
 from .variables import Assignment, Domain, Key, domain_of
 
-Notify = Callable[[str], None]
 Values = int | Iterable[int]  # of an integer: the largest, from 0, or all of them
 When = int | Iterable[int] | None  # a literal, or several that must all hold
 

@@ -1,18 +1,15 @@
 """What a solver declares, and what its back end offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from ...models.messages import Notify, ignore
 from .constraints import Kinds
 from .log import sizes
 from .methods import Methods
 from .question import Outcome, Question, Reply
-
-
-def ignore(_: str) -> None:
-    """For a caller who wants no notes."""
 
 
 def imported(part: Any) -> Any:
@@ -46,7 +43,7 @@ class Setup(NamedTuple):
     parameters: Mapping[str, str] = {}  # the solvers' own, by their settings' names
     workers: int = 1
     scratch: str | None = None  # a folder for an outside program's files
-    notify: Callable[[str], None] = ignore
+    notify: Notify = ignore
 
 
 class Backend(ABC):

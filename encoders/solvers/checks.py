@@ -8,7 +8,8 @@ from operator import index
 from typing import Any, cast
 from weakref import proxy
 
-from .arguments import Notify, Trusting, Values
+from ...models.messages import Notify
+from .arguments import Trusting, Values
 from .constraints import Clause, Terms
 from .hints import Hints
 from .rules import RuleKind

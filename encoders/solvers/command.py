@@ -10,7 +10,8 @@ import shutil
 from contextlib import suppress
 from tempfile import TemporaryDirectory
 
-from ...models.errors import InputError, SolverFailed, describe_exit, explained, quoted
+from ...models.errors import InputError, SolverFailed, explained
+from ...models.messages import describe_exit, quoted
 from ..processes import program
 from .backend import Setup, Solver
 from .clausal import ClauseSolver

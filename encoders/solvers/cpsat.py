@@ -14,7 +14,8 @@ from typing import Any
 
 from ortools.sat.python import cp_model_helper as helper
 
-from ...models.errors import InputError, SolverFailed, quoted, unknown_name
+from ...models.errors import InputError, SolverFailed, unknown_name
+from ...models.messages import quoted
 from ..processes import next_in
 from .backend import Backend
 from .constraints import Linear

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 
+from ...models.messages import ignore
 from .arguments import reading
-from .backend import ignore
 from .formula import Formula
 from .question import Enumeration, Question
 from .rules import RuleKind

@@ -3,7 +3,8 @@
 This is bounded model checking of one step from any position, so its refutation holds for plans of every length.
 """
 
-from ...models.errors import Impossible, counted
+from ...models.errors import Impossible
+from ...models.messages import counted
 from ...models.xiangqi.rules import Board
 from ..ask import Ask
 from .game import Game

@@ -5,8 +5,9 @@ from typing import Any
 
 from .. import PuzzleChoice, loaded, outline
 from ..errors import GaveUp, InputError, PuzzlesatError, WrongAnswer, require_type, unknown_name, whole_number
-from ..io.reading import Notify, ignore, read_instance
+from ..io.reading import read_instance
 from ..judging import Verdict, read_answer, verdict_on
+from ..messages import Notify, ignore
 from ..puzzle import Puzzle
 from . import page, svg
 from .notebook import Page, Svg, Text, preformatted

@@ -4,10 +4,11 @@ from base64 import b64encode
 from html import escape
 from typing import Any
 
-from ..errors import PuzzleFault, printable
+from ..errors import PuzzleFault
 from ..io.files import to_text
-from ..io.reading import Notify, clean_text, read_instance
+from ..io.reading import clean_text, read_instance
 from ..judging import Judgement, read_answer, verdict_on
+from ..messages import Notify, printable
 from ..puzzle import Puzzle
 from . import svg
 from .notebook import Page, Svg, Text, preformatted

@@ -8,9 +8,10 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from ..errors import InputError, PuzzlesatError, explained
+from ..messages import Notify
 from ..puzzle import Puzzle
 from . import files
-from .reading import Notify, read_instance
+from .reading import read_instance
 
 # What lies beside instances, and would pass for one with a puzzle that reads any text.
 _OTHER_FILES = (

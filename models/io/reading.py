@@ -7,7 +7,8 @@ from itertools import takewhile
 from typing import Any
 
 from .. import PUZZLES, outline
-from ..errors import InputError, quoted, require_type
+from ..errors import InputError, require_type
+from ..messages import Notify, ignore, quoted
 from ..puzzle import Puzzle
 from . import files
 from .files import KILOBYTE, MEGABYTE, to_text
@@ -16,12 +17,6 @@ from .text import UNREADABLE, Line, is_title, split
 CONTEST_LIMIT = 64 * KILOBYTE  # far more than any instance of the built-in puzzles
 _MOST_TITLE_LINES = 3
 _END_OF_INPUT = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
-
-Notify = Callable[[str], None]
-
-
-def ignore(_: str) -> None:
-    """The `Notify` of a caller who wants no notes."""
 
 
 def read_file(path: str, limit: int, notify: Notify) -> bytes:

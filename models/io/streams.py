@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from io import TextIOWrapper
 
-from ..errors import printable
+from ..messages import printable
 
 _OUTPUT, _ERROR = 1, 2
 _VIRTUAL_TERMINAL_PROCESSING = 4

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from .. import PuzzleChoice, loaded
 from ..errors import Malformed, WrongAnswer, require_type
 from ..io import files
-from ..io.reading import Notify, ignore, read_instance
+from ..io.reading import read_instance
+from ..messages import Notify, ignore
 from ..puzzle import Answer, Puzzle
 
 ANSWER_LIMIT = 32 * files.MEGABYTE

@@ -6,10 +6,11 @@ from functools import partial
 from typing import Any
 
 from .. import PuzzleChoice, loaded
-from ..errors import InputError, PuzzlesatError, WrongAnswer, printable
+from ..errors import InputError, PuzzlesatError, WrongAnswer
 from ..io import files, folders
 from ..io.folders import Case
-from ..io.reading import Notify, read_instance
+from ..io.reading import read_instance
+from ..messages import Notify, printable
 from ..puzzle import Puzzle
 from .answers import ANSWER_LIMIT, verdict_on
 from .inputs import require_valid

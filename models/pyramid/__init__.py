@@ -2,8 +2,8 @@
 
 from importlib import import_module
 
-from ..errors import counted
 from ..io.reading import CONTEST_LIMIT, Lenient
+from ..messages import counted
 from ..puzzle import Puzzle
 from . import formats, rules, search
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from ..errors import Malformed, WrongAnswer, quoted
+from ..errors import Malformed, WrongAnswer
 from ..io.text import Line, Word
+from ..messages import quoted
 from .net import POSITIONS, Permutation
 from .rules import COLOURS, REPAINT, TURNS, Plan, Pyramid
 from .search import distance

@@ -6,8 +6,9 @@ from itertools import islice
 from math import dist
 from random import Random
 
-from ..errors import GaveUp, InputError, WrongAnswer, counted
+from ..errors import GaveUp, InputError, WrongAnswer
 from ..grid import Cell
+from ..messages import counted
 from ..puzzle import Option
 from .rules import BESIDE, CELLS, JUMPS, Board, Move, between
 

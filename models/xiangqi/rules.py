@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from ..errors import WrongAnswer, counted
+from ..errors import WrongAnswer
 from ..grid import Cell, beside, rectangle
+from ..messages import counted
 
 ROWS, COLUMNS = range(1, 11), range(1, 10)
 CELLS = rectangle(ROWS, COLUMNS)

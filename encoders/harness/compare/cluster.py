@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from ....models.errors import InputError, PuzzlesatError, SolverFailed, require_type
-from ....models.io.reading import Notify
+from ....models.messages import Notify
 from ....models.release import VERSION
 from ..running.result import Status
 from . import store

@@ -7,9 +7,9 @@ from typing import Any
 
 from .... import models
 from ....models import PuzzleChoice
-from ....models.errors import InputError, counted, require_type
+from ....models.errors import InputError, require_type
 from ....models.io import files
-from ....models.io.reading import Notify, ignore
+from ....models.messages import Notify, counted, ignore
 from ..encoding import Choice, built_in
 from ..progress import progress_bar
 from ..running.job import Instance

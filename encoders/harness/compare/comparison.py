@@ -4,9 +4,9 @@ import os
 import sys
 from functools import cached_property
 
-from ....models.errors import InputError, counted, printable
+from ....models.errors import InputError
 from ....models.io import files
-from ....models.io.reading import Notify, ignore
+from ....models.messages import Notify, counted, ignore, printable
 from . import findings, spreadsheet, summary
 from .arguments import listed, path_of
 from .conclusion import conclusion

@@ -6,7 +6,7 @@ from random import Random
 from statistics import fmean, quantiles
 from typing import NamedTuple
 
-from ....models.errors import counted
+from ....models.messages import counted
 from .findings import at_most
 from .rows import Row
 from .summary import Standing, grouped

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from ....models.errors import counted, printable
+from ....models.messages import counted, printable
 from ..running.result import Status
 from .store import Results
 from .summary import NOT_STARTED, Standing, refutations, variant, variant_names

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ....models.errors import InputError, counted
+from ....models.errors import InputError
+from ....models.messages import counted
 from . import store
 from .arguments import MOST_RUNS, Names
 from .rows import Row, settled

@@ -10,7 +10,8 @@ from .... import models
 from ....models.code import Portable
 from ....models.errors import InputError, require_type
 from ....models.io import files
-from ....models.io.reading import Notify, clean_text, ignore
+from ....models.io.reading import clean_text
+from ....models.messages import Notify, ignore
 from ..batch import cases_in
 from ..running.job import Job
 from . import variants

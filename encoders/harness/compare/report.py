@@ -10,7 +10,7 @@ from statistics import median, median_low
 from string import Template
 
 from ....models.drawing import notebook
-from ....models.errors import printable
+from ....models.messages import printable
 from .conclusion import conclusion
 from .findings import at_most, caveats, mishaps, problems
 from .store import FORMAT_VERSION, Results

@@ -10,7 +10,7 @@ from time import perf_counter
 from types import NoneType
 from typing import Any
 
-from ....models.io.reading import ignore
+from ....models.messages import ignore
 from ....models.release import VERSION
 from ..running.conclusion import judges_objection
 from ..running.result import Reason, Result, Status

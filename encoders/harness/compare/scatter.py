@@ -7,7 +7,7 @@ from math import log
 from os.path import basename
 
 from ....models.drawing.scene import BLUE, GREY
-from ....models.errors import printable
+from ....models.messages import printable
 from .canvas import Canvas
 from .findings import at_most
 from .summary import Standing, contest, medians

@@ -7,7 +7,7 @@ from statistics import fmean, geometric_mean, median
 from typing import Any, NamedTuple, TypeVar
 
 from .... import models
-from ....models.errors import printable
+from ....models.messages import printable
 from ..running.result import Status
 from .plan import OWN_SOLVER
 from .rows import Row

@@ -6,9 +6,9 @@ from typing import Any
 
 from .... import models
 from ....models import PuzzleChoice, PuzzleSource
-from ....models.errors import GaveUp, InputError, counted, printable, quoted, require_type
+from ....models.errors import GaveUp, InputError, require_type
 from ....models.io.files import require_within, to_text
-from ....models.io.reading import Notify, ignore
+from ....models.messages import Notify, counted, ignore, printable, quoted
 from ... import solvers
 from ...solvers.formats import dimacs, results
 from ...solvers.formula import Assignment

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ....models import PuzzleChoice
-from ....models.errors import GaveUp, InputError, counted
+from ....models.errors import GaveUp, InputError
 from ....models.io.files import MEGABYTE
-from ....models.io.reading import Notify, ignore
+from ....models.messages import Notify, counted, ignore
 from ...solvers.formats.document import CONFLICTS_FOR_VALUES, Style
 from ...solvers.question import Oracle, Outcome, Question, Reply
 from ..encoding import Choice

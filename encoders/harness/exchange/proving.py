@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ....models.errors import counted, printable
-from ....models.io.reading import Notify
+from ....models.messages import Notify, counted, printable
 from ...solvers.formats.document import Style
 from ...solvers.question import Oracle, Outcome, Question, Reply
 from ..running.events import Ended

@@ -10,8 +10,8 @@ from typing import Any
 from ....models import PuzzleChoice
 from ....models.drawing import show
 from ....models.io import files
-from ....models.io.reading import Notify, ignore
 from ....models.judging import ANSWER_LIMIT
+from ....models.messages import Notify, ignore
 from ..encoding import Choice, Encoding, find
 from ..reference import Known, false_bound, smallest
 from ..running.conclusion import judges_objection

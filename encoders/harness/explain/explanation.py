@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ....models import PUZZLES
 from ....models.drawing import answer_html, show
 from ....models.drawing.notebook import preformatted
-from ....models.errors import counted, printable
+from ....models.messages import counted, printable
 from ...solvers.question import UNNAMED_QUESTION
 
 _MOST_LINES = 20  # of an answer

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from .... import models
 from ....models import PuzzleSource
-from ....models.errors import InputError, SolverFailed, counted
+from ....models.errors import InputError, SolverFailed
 from ....models.generating import generate
-from ....models.io.reading import Notify, ignore
+from ....models.messages import Notify, counted, ignore
 from ..compare import plan, pools
 from ..compare.plan import Instance, Trial
 from ..reference import Known, smallest

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ....models.drawing.notebook import table
-from ....models.errors import printable
 from ....models.io import files
+from ....models.messages import printable
 from ..compare.arguments import Names
 from ..compare.plan import Instance
 from ..compare.spreadsheet import sheet

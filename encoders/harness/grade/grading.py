@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ....models import PuzzleChoice
-from ....models.errors import InputError, counted, require_type
+from ....models.errors import InputError, require_type
 from ....models.io import files
-from ....models.io.reading import Notify, ignore
+from ....models.messages import Notify, counted, ignore
 from ..compare import pools
 from ..compare.arguments import amount, path_of
 from ..compare.comparing import MEMORY_LIMIT, TIME_LIMIT

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from ....models.errors import GaveUp, WrongAnswer, counted
-from ....models.io.reading import ignore
+from ....models.errors import GaveUp, WrongAnswer
+from ....models.messages import counted, ignore
 from .job import Job
 from .result import STOPPED_SHORT, Reason, Result, Status
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from ....models.errors import WrongAnswer
 from ....models.io.files import MEGABYTE
-from ....models.io.reading import ignore
+from ....models.messages import ignore
 from ....models.puzzle import Puzzle
 from .events import Found, Proved, Rejected, Send
 from .job import Job

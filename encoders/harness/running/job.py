@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, SupportsFloat
 from .... import models
 from ....models import PuzzleChoice, PuzzleSource
 from ....models.errors import InputError, require_type, whole_number
-from ....models.io.reading import Notify, clean_text, ignore, read_file
+from ....models.io.reading import clean_text, read_file
+from ....models.messages import Notify, ignore
 from ....models.puzzle import Puzzle
 from ... import solvers
 from .. import settings as all_settings

@@ -2,7 +2,7 @@
 
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from ....models.io.reading import Notify
+from ....models.messages import Notify
 from ....models.puzzle import Puzzle
 from ...solvers.question import Oracle, Question, Reply
 from ..settings import Settings

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from ....models.errors import SolverFailed, UnknownRule, quoted
+from ....models.errors import SolverFailed, UnknownRule
+from ....models.messages import quoted
 from ...solvers.hints import Hints
 from ...solvers.log import Mark
 from ...solvers.question import Question

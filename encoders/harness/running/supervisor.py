@@ -7,8 +7,8 @@ from functools import partial
 from time import perf_counter
 from typing import Any, TypeVar
 
-from ....models.errors import GaveUp, PuzzlesatError, SolverFailed, describe_exit, explained, require_type
-from ....models.io.reading import Notify, ignore
+from ....models.errors import GaveUp, PuzzlesatError, SolverFailed, explained, require_type
+from ....models.messages import Notify, describe_exit, ignore
 from ...processes import Process, systems
 from .conclusion import concluded, over_memory
 from .events import Ended, Event, Figures, Found, Note, Observed, Proved, Rejected, Unmatched

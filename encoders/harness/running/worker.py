@@ -20,7 +20,7 @@ from ....models.errors import (
     UnknownRule,
     WrongAnswer,
 )
-from ....models.io.reading import ignore
+from ....models.messages import ignore
 from ... import solvers
 from ...ask import Ask
 from ...processes import Process, can_fork, systems

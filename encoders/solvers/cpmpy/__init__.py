@@ -16,7 +16,8 @@ from weakref import WeakKeyDictionary
 import cpmpy as cp
 from cpmpy.solvers.solver_interface import ExitStatus, SolverInterface
 
-from ....models.errors import PuzzlesatError, SolverFailed, describe_exit
+from ....models.errors import PuzzlesatError, SolverFailed
+from ....models.messages import describe_exit
 from ...processes import Process, can_fork
 from ..backend import Setup, Solver
 from ..clausal import ClauseSolver

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from ....models.errors import InputError, printable, quoted
+from ....models.errors import InputError
+from ....models.messages import printable, quoted
 from ..constraints import Bulk, Clause, Clauses
 from ..formula import Formula
 from ..lowering import Lowering

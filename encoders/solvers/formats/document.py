@@ -5,7 +5,8 @@ from functools import lru_cache
 from io import BytesIO
 from typing import NamedTuple
 
-from ....models.errors import InputError, printable, require_type, unknown_name
+from ....models.errors import InputError, require_type, unknown_name
+from ....models.messages import printable
 from ..backend import imported
 from ..constraints import Between, Kinds, Linear
 from ..formula import Formula

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ....models.errors import InputError, explained, missing_extra, printable
+from ....models.errors import InputError, explained, missing_extra
+from ....models.messages import printable
 from ..constraints import Constraint, Linear, Relation, negated, ones, unhandled
 from ..formula import Formula
 from ..log import constraints_in

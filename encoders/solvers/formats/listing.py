@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import ceil
 
-from ....models.errors import counted, printable
+from ....models.messages import counted, printable
 from ..constraints import in_words
 from ..legends import groups
 from ..question import Question

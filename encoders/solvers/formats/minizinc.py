@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from ....models.errors import printable
+from ....models.messages import printable
 from ..constraints import Between, Constraint, Linear, Outside, Relation, unhandled
 from ..global_constraints import AllDifferent, Circuit, Element, Extremum, Product, Table
 from ..question import Question

@@ -7,7 +7,7 @@ from importlib.resources import files
 from itertools import chain, islice
 from string import Template
 
-from ....models.errors import printable
+from ....models.messages import printable
 from ..constraints import Constraint, in_words, mentioned
 from ..legends import groups
 from ..log import constraints_in

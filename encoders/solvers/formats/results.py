@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain
 
-from ....models.errors import InputError, quoted
+from ....models.errors import InputError
+from ....models.messages import quoted
 from ..question import Outcome, Reply
 from ..variables import Model
 from .dimacs import LITERALS, Problem, numbered_lines

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ....models.messages import ignore
 from ..arguments import checking, reading
-from ..backend import ignore
 from ..checks import Checking, items, shown
 from ..constraints import Linear
 from ..formula import Formula
