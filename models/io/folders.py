@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from ..errors import InputError, PuzzlesatError, explained
-from ..messages import Notify
+from ..messages import Notify, abridged
 from ..puzzle import Puzzle
 from . import files
 from .reading import read_instance
@@ -51,8 +51,7 @@ class Contents(NamedTuple):
 
     def reported(self, notify: Notify) -> Sequence[Case]:
         if self.passed_over:
-            more = len(self.passed_over) - _MOST_NAMED
-            named = ", ".join(self.passed_over[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+            named = ", ".join(abridged(self.passed_over, _MOST_NAMED))
             notify(f"passed over what does not look like an instance: {named}")
         return self.cases
 

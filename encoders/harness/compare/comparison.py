@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ....models.errors import InputError
 from ....models.io import files
-from ....models.messages import Notify, counted, ignore, printable
+from ....models.messages import Notify, abridged, counted, ignore, printable
 from . import findings, spreadsheet, summary
 from .arguments import listed, path_of
 from .conclusion import conclusion
@@ -67,7 +67,7 @@ class Comparison:
     @cached_property
     def mishaps(self) -> list[str]:
         """Why some runs crashed or never started."""
-        return findings.at_most(_MOST_MISHAPS, findings.mishaps(self._results))
+        return abridged(findings.mishaps(self._results), _MOST_MISHAPS)
 
     def json(self) -> str:
         """A results file, with what is missing from it."""
@@ -93,7 +93,7 @@ class Comparison:
         facts = [f"{counted(len(self._results.rows), 'run')} of {self.puzzle}"]
         facts += [f"{self.missing:,} missing"] * bool(self.missing)
         facts += [counted(len(self.problems), "problem")] * bool(self.problems)
-        solved = f"; solved: {', '.join(findings.at_most(_MOST_NAMED, scores))}" * bool(scores)
+        solved = f"; solved: {', '.join(abridged(scores, _MOST_NAMED))}" * bool(scores)
         return f"<Comparison: {', '.join(facts)}{solved}>"
 
     def __str__(self) -> str:

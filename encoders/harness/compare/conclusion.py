@@ -6,8 +6,7 @@ from random import Random
 from statistics import fmean, quantiles
 from typing import NamedTuple
 
-from ....models.messages import counted
-from .findings import at_most
+from ....models.messages import abridged, counted
 from .rows import Row
 from .summary import Standing, grouped
 
@@ -60,7 +59,7 @@ def _sentences(variants: Sequence[Standing]) -> Iterator[str]:
         yield f"The best variant is {best.name}, which solved {len(best.solved):,} of {counted(len(best.rows), 'run')}."
         yield from _lead(best, rival) if rival.has_started else ["No other could start."]
         if wrong := [one.name for one in variants if one.wrong]:
-            yield f"Ranked low for being wrong: {', '.join(at_most(_MOST_NAMED, wrong))}."
+            yield f"Ranked low for being wrong: {', '.join(abridged(wrong, _MOST_NAMED))}."
 
 
 def _lead(best: Standing, rival: Standing) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from ....models.messages import counted, printable
+from ....models.messages import abridged, counted, printable
 from ..running.result import Status
 from .store import Results
 from .summary import NOT_STARTED, Standing, refutations, variant, variant_names
@@ -38,11 +38,7 @@ def mishaps(results: Results) -> list[str]:
 
 def caveats(results: Results, ranked: Sequence[Standing]) -> list[str]:
     credits = [line for standing in ranked[:-1] for line in _help_from_others(standing)]
-    return list(map(printable, [*_differences(results, ranked), *at_most(_MOST_CREDITS, credits)]))
-
-
-def at_most(most: int, lines: Sequence[str]) -> list[str]:
-    return [*lines[:most], *[f"and {len(lines) - most:,} more"] * (len(lines) > most)]
+    return list(map(printable, [*_differences(results, ranked), *abridged(credits, _MOST_CREDITS)]))
 
 
 def _help_from_others(standing: Standing) -> Iterator[str]:
@@ -79,4 +75,4 @@ def _differences(results: Results, ranked: Sequence[Standing]) -> Iterator[str]:
 def _several(values: Iterable[str]) -> str:
     """Nothing if they are all the same."""
     distinct = list(dict.fromkeys(values))
-    return "; ".join(at_most(_MOST_NAMED, distinct)) if len(distinct) > 1 else ""
+    return "; ".join(abridged(distinct, _MOST_NAMED)) if len(distinct) > 1 else ""

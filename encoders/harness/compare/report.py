@@ -10,9 +10,9 @@ from statistics import median, median_low
 from string import Template
 
 from ....models.drawing import notebook
-from ....models.messages import printable
+from ....models.messages import abridged, printable
 from .conclusion import conclusion
-from .findings import at_most, caveats, mishaps, problems
+from .findings import caveats, mishaps, problems
 from .store import FORMAT_VERSION, Results
 from .summary import Standing, found_after, grouped, headings, leading, method
 
@@ -120,7 +120,7 @@ def _facts(results: Results) -> Iterator[tuple[str, object]]:
             facts[name, ", ".join(f"{detail} {value}" for detail, value in details.items())] = None
     yield from sorted(facts, key=lambda fact: fact[0])
     for name, values in (("seeds", results.settings["seeds"]), ("runs made on", (r["machine"] for r in results.rows))):
-        yield name, ", ".join(at_most(_MOST_NOTES, list(dict.fromkeys(map(str, values)))))
+        yield name, ", ".join(abridged(list(dict.fromkeys(map(str, values))), _MOST_NOTES))
 
 
 def _part_shown(most: int, total: int, which: str, things: str) -> str:
@@ -129,7 +129,7 @@ def _part_shown(most: int, total: int, which: str, things: str) -> str:
 
 
 def _each(form: str, lines: Sequence[str]) -> str:
-    return "".join(form.format(_text(line)) for line in at_most(_MOST_NOTES, lines))
+    return "".join(form.format(_text(line)) for line in abridged(lines, _MOST_NOTES))
 
 
 def _table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> str:

@@ -7,9 +7,8 @@ from math import log
 from os.path import basename
 
 from ....models.drawing.scene import BLUE, GREY
-from ....models.messages import printable
+from ....models.messages import abridged, printable
 from .canvas import Canvas
-from .findings import at_most
 from .summary import Standing, contest, medians
 
 Contest = tuple[str, int]  # an instance and a seed
@@ -59,7 +58,7 @@ def _caption(first: Standing, second: Standing, points: Sequence[tuple[float, fl
 
 
 def _tip(contests: Sequence[Contest]) -> str:
-    return "\n".join(at_most(_MOST_NAMES, [printable(f"{name}, seed {seed}") for name, seed in contests]))
+    return "\n".join(abridged([printable(f"{name}, seed {seed}") for name, seed in contests], _MOST_NAMES))
 
 
 def _name_outliers(canvas: Canvas, spots: Mapping[tuple[int, int], Sequence[Contest]]) -> None:

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from .findings import at_most
+from ....models.messages import abridged
 from .summary import VIRTUAL_BEST, Standing, headings, leading
 
 _PIPE_WIDTH = 200
@@ -36,6 +36,6 @@ def summary(ranked: Sequence[Standing], conclusion: str, caveats: Sequence[str],
         console.print(Text(f"\n{conclusion}"), soft_wrap=not on_screen)
     for caveat in caveats:
         console.print(Text(caveat, style="bold"), soft_wrap=True)
-    for problem in at_most(_MOST_LINES, problems):
+    for problem in abridged(problems, _MOST_LINES):
         console.print(Text(problem, style="bold reverse red"), soft_wrap=True)
     return printed.getvalue()

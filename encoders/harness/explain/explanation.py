@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ....models import PUZZLES
 from ....models.drawing import answer_html, show
 from ....models.drawing.notebook import preformatted
-from ....models.messages import counted, printable
+from ....models.messages import abridged, counted, printable
 from ...solvers.question import UNNAMED_QUESTION
 
 _MOST_LINES = 20  # of an answer
@@ -80,7 +80,7 @@ class Explanation(NamedTuple):
             return
         lines = (self.known_answer or "").splitlines()
         yield "This answer is right:"
-        yield from (f"  {line}" for line in lines[:_MOST_LINES] + ["..."] * (len(lines) > _MOST_LINES))
+        yield from (f"  {line}" for line in abridged(lines, _MOST_LINES))
         these = "this constraint" if len(self.violated) == 1 else f"these {len(self.violated):,} constraints together"
         yield f"But {self._place}it cannot satisfy {these}:"
         for rule, constraints in groupby(self.violated, lambda one: one["rule"]):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ....models.drawing.notebook import table
 from ....models.io import files
-from ....models.messages import printable
+from ....models.messages import abridged, printable
 from ..compare.arguments import Names
 from ..compare.plan import Instance
 from ..compare.spreadsheet import sheet
@@ -68,7 +68,7 @@ class Grades:
             return
         lines = grade.case.text.expandtabs().splitlines()
         yield from ("", f"The smallest instance that shows the fault of {grade.name}:")
-        yield from (f"  {line}" for line in lines[:_MOST_LINES] + ["..."] * (len(lines) > _MOST_LINES))
+        yield from (f"  {line}" for line in abridged(lines, _MOST_LINES))
         if command := self._explain_command(grade.encoding, grade.case):
             yield from ("To look into it:", f"  {command}")
 

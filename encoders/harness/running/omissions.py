@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from ....models.errors import SolverFailed, UnknownRule
-from ....models.messages import quoted
+from ....models.messages import abridged, quoted
 from ...solvers.hints import Hints
 from ...solvers.log import Mark
 from ...solvers.question import Question
@@ -42,7 +42,7 @@ class Omissions:
         fits = {words: self._fitting(words) for words in self._wanted}
         self._without = frozenset(rule for rules in fits.values() for rule in rules)
         ids = list(dict.fromkeys(rule.id for rule in self._seen if rule is not UNNAMED_RULE))
-        choices = ", ".join(ids[:_IDS_LISTED] + ["..."] * (len(ids) > _IDS_LISTED)) or "none"
+        choices = ", ".join(abridged(ids, _IDS_LISTED)) or "none"
         unmet = [quoted(words) for words, rules in fits.items() if not rules]
         self.complaint = f"without: no rule of this run fits {unmet[0]}. The choices: {choices}" if unmet else ""
         self._send(Unmatched(self.complaint))  # in case the run is killed with an answer in hand
