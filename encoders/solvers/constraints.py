@@ -4,7 +4,7 @@ A clause is a plain sequence of literals. Every other kind is a subclass of Rela
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 
 from ...models.errors import SolverFailed
 from .variables import Variables
@@ -85,7 +85,7 @@ class Linear(Relation):
 
     @property
     def terms(self) -> list[tuple[int, int]]:
-        return [(factor, variable) for variable, factor in self.coefficients.items()]
+        return terms_of(self.coefficients)
 
     def provided(self, when: Sequence[int]) -> "Linear":
         return Linear(self.terms, self.low, self.high, [*self.when, *when])
@@ -110,8 +110,7 @@ class Linear(Relation):
                 rest = [(sign * factor // _COLUMN, variable) for factor, variable in terms]
                 least, greatest = new.span(last)
                 (carry,) = new.declare("carry", [()], range(least // _COLUMN, greatest // _COLUMN + 2))
-                column = [(factor, variable) for variable, factor in last.items()]
-                yield Linear([*column, (-_COLUMN, carry)], None, sign * limit % _COLUMN, self.when)
+                yield Linear([*terms_of(last), (-_COLUMN, carry)], None, sign * limit % _COLUMN, self.when)
                 yield Linear([*rest, (1, carry)], None, sign * limit // _COLUMN, self.when)
 
 
@@ -238,6 +237,11 @@ def in_words(constraint: Constraint, wording: Wording) -> str:
 def ones(literals: Iterable[int], coefficient: int = 1) -> list[tuple[int, int]]:
     """The terms of a plain sum, or of a multiple of it."""
     return [(coefficient, literal) for literal in literals]
+
+
+def terms_of(coefficients: Mapping[int, int], sign: int = 1) -> list[tuple[int, int]]:
+    """The terms of a sum that was collected, or of its negation."""
+    return [(sign * factor, variable) for variable, factor in coefficients.items()]
 
 
 def negated(literals: Iterable[int]) -> tuple[int, ...]:

@@ -18,7 +18,7 @@ from ...models.errors import InputError, SolverFailed, unknown_name
 from ...models.messages import quoted
 from ..processes import next_in
 from .backend import Backend
-from .constraints import Linear
+from .constraints import Linear, terms_of
 from .formats.proto import model_text
 from .formula import Formula
 from .question import Enumeration, Outcome, Question, Reply
@@ -53,7 +53,7 @@ class CpSat(Backend):
     def _bisected(self, question: Question) -> Reply:
         """For an objective that overflows. A bound on it is a sum, which can be decomposed."""
         formula, best = question.formula, Reply(Outcome.UNSAT)
-        terms = [(factor, variable) for variable, factor in formula.objective.items()]
+        terms = terms_of(formula.objective)
         low, high = formula.span(formula.objective)  # of the costs that are still open
         while low <= high:
             trial, bounded = (low + high) // 2 if best.assignment else high, formula.snapshot()

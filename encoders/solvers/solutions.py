@@ -5,6 +5,7 @@ from contextlib import closing
 
 from ...models.messages import ignore
 from .arguments import reading
+from .constraints import terms_of
 from .formula import Formula
 from .question import Enumeration, Question
 from .rules import RuleKind
@@ -45,8 +46,7 @@ def solutions(
 def _rule_out(values: Sequence[int], enumeration: Enumeration, formula: Formula) -> None:
     if enumeration.objective:
         with formula.rule("each solution is better than the last", id="objective-cuts", kind=RuleKind.SYMMETRY):
-            terms = [(factor, variable) for variable, factor in enumeration.objective.items()]
-            formula.linear(terms, high=enumeration.cost(values) - 1)
+            formula.linear(terms_of(enumeration.objective), high=enumeration.cost(values) - 1)
     else:
         with formula.rule("no solution is found twice", id="blocking-clauses", kind=RuleKind.SYMMETRY):
             pairs = zip(enumeration.over, values, strict=True)

@@ -8,6 +8,7 @@ from ....models.code import describe_fault
 from ....models.errors import PuzzlesatError
 from ... import solvers
 from ...solvers.arguments import reading
+from ...solvers.constraints import terms_of
 from ...solvers.formats.shares import shares
 from ...solvers.formula import Formula
 from ...solvers.lowering import Lowering
@@ -176,8 +177,8 @@ def _refuted(question: Question, optimum: Assignment | None) -> Frozen:
         return frozen
 
     def for_a_better_one() -> Question:
-        formula = (better := frozen()).formula
-        terms = [(factor, variable) for variable, factor in formula.objective.items()]
+        better = frozen()
+        formula, terms = better.formula, terms_of(better.formula.objective)
         cost = sum(factor * optimum.value(variable) for factor, variable in terms)
         with formula.rule("the objective beats the optimum found", id="objective-cuts", kind=RuleKind.SYMMETRY):
             formula.linear(terms, high=cost - 1)

@@ -120,7 +120,7 @@ class CpmpyModel:
     def _comparisons(self, linear: Linear) -> list[Any]:
         low, high = linear.low, linear.high
         if not linear.coefficients:
-            return [] if (low or 0) <= 0 <= (high or 0) else [cp.BoolVal(False)]
+            return [] if linear.admits(0) else [cp.BoolVal(False)]
         self._note(low or 0, high or 0)
         total = self.sum(linear.coefficients)
         if low is not None and low == high:

@@ -11,7 +11,7 @@ from typing import Any
 
 from ....models.errors import InputError, explained, missing_extra
 from ....models.messages import printable
-from ..constraints import Constraint, Linear, Relation, negated, ones, unhandled
+from ..constraints import Constraint, Linear, Relation, negated, ones, terms_of, unhandled
 from ..formula import Formula
 from ..log import constraints_in
 from ..question import Question
@@ -72,7 +72,7 @@ class Program:
         """Readers want a term and a limit in each row, and its limits in order."""
         low, high = row.low, row.high
         are_crossed = low is not None and high is not None and low > high
-        if are_crossed or not (row.coefficients or (low or 0) <= 0 <= (high or 0)):
+        if are_crossed or not (row.coefficients or row.admits(0)):
             yield Linear([(1, 1)], self.formula.domain(1)[-1] + 1, None)
         elif row.coefficients and (low, high) != (None, None):
             yield row
@@ -82,7 +82,7 @@ def _lower_limits(linear: Linear) -> Iterator[tuple[list[tuple[int, int]], int]]
     """Each of its limits, as some terms and the least that they may add up to."""
     for sign, limit in ((1, linear.low), (-1, linear.high)):
         if limit is not None:
-            yield [(sign * factor, variable) for variable, factor in linear.coefficients.items()], sign * limit
+            yield terms_of(linear.coefficients, sign), sign * limit
 
 
 # LP and MPS
