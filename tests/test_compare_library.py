@@ -96,7 +96,8 @@ def test_an_empty_without_is_the_baseline_and_a_rule_need_fit_only_one_encoding(
 
 
 def test_each_run_gets_the_workers_and_they_count_in_the_number_of_jobs(monkeypatch):
-    from puzzlesat.encoders.harness.compare import pools, rows
+    from puzzlesat.encoders.harness.compare import rows
+    from puzzlesat.encoders.harness.experiments import pools
 
     run, local, seen = rows.run, pools.local, []
     monkeypatch.setattr(pools, "usable_cores", lambda: 16)

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from puzzlesat import Formula, InputError, check, compare, generate, solve
-from puzzlesat.encoders.harness.compare import pools
+from puzzlesat.encoders.harness.experiments import pools
 from puzzlesat.encoders.harness.running.job import Job
 from puzzlesat.encoders.harness.running.supervisor import run
 from support import cli, descendants, eventually, example, only_on_linux, script, send, started, write

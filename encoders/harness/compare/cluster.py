@@ -12,11 +12,11 @@ from typing import Any
 from ....models.errors import InputError, PuzzlesatError, SolverFailed, require_type
 from ....models.messages import Notify
 from ....models.release import VERSION
+from ..experiments.pools import Future, Pool
 from ..running.result import Status
 from . import store
 from .outputs import require_extra
 from .plan import Trial
-from .pools import Future, Pool
 from .rows import Row, failed_row, run_trial
 
 _PATIENCE = 10  # seconds, for the scheduler to answer

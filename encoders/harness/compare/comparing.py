@@ -11,12 +11,13 @@ from ....models.errors import InputError, require_type
 from ....models.io import files
 from ....models.messages import Notify, counted, ignore
 from ..encoding import Choice, built_in
+from ..experiments import MEMORY_LIMIT, TIME_LIMIT, pools
+from ..experiments.arguments import amount, listed
 from ..progress import progress_bar
 from ..running.job import Instance
 from ..running.result import Status
 from ..settings import WITHOUT
-from . import pools, store, summary
-from .arguments import amount, listed
+from . import store, summary
 from .comparison import Comparison, Path
 from .journal import Journal
 from .outputs import Outputs
@@ -25,7 +26,6 @@ from .rows import Row, settled
 from .spreadsheet import GrowingSheet
 from .store import Results
 
-TIME_LIMIT, MEMORY_LIMIT = 10.0, 2048.0
 # Any other ending shows that the run met the rules that it was to leave out.
 _SILENT_ON_RULES = (Status.TIMEOUT, Status.MEMOUT, Status.CRASHED, *summary.NOT_STARTED)
 

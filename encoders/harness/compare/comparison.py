@@ -7,8 +7,8 @@ from functools import cached_property
 from ....models.errors import InputError
 from ....models.io import files
 from ....models.messages import Notify, abridged, counted, ignore, printable
+from ..experiments.arguments import listed, path_of
 from . import findings, spreadsheet, summary
-from .arguments import listed, path_of
 from .conclusion import conclusion
 from .joining import read_joined
 from .outputs import Outputs

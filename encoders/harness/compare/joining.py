@@ -6,8 +6,8 @@ from typing import Any
 
 from ....models.errors import InputError
 from ....models.messages import counted
+from ..experiments.arguments import MOST_RUNS, Names
 from . import store
-from .arguments import MOST_RUNS, Names
 from .rows import Row, settled
 from .store import Results
 

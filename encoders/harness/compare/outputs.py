@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ....models.errors import InputError, missing_extra
 from ....models.io import files
-from .arguments import path_of
+from ..experiments.arguments import path_of
 from .journal import claimed
 
 FIGURES = ("cactus", "scatter", "scaling", "anytime")

@@ -1,14 +1,11 @@
 """Results as CSV."""
 
-import csv
-from collections.abc import Iterable
-from functools import lru_cache
-from io import StringIO
 from itertools import chain
 from typing import Any
 
 from ....models.errors import explained
 from ....models.io import files
+from ....models.io.sheets import sheet
 from .rows import COLUMNS, Row
 from .store import ADDED_IN_FORMAT_2, ADDED_IN_FORMAT_3, FORMAT_VERSION, Results
 
@@ -18,7 +15,6 @@ _HEADINGS = (
     *("puzzle", "time_limit", "memory_limit", "bound", "format_version", *ADDED_IN_FORMAT_2, "workers"),
     *("solvers_used", "found_by", "solver_chosen"),
 )
-_STARTS_A_FORMULA = ("=", "+", "-", "@")
 
 
 def text(results: Results) -> str:
@@ -47,15 +43,3 @@ class GrowingSheet:
 def _cells(results: Results, row: Row, part: dict[str, Any]) -> list[object]:
     known = {"puzzle": results.settings["puzzle"], "format_version": FORMAT_VERSION, **part, **row}
     return list(map(known.get, _HEADINGS))
-
-
-@lru_cache(maxsize=1024)  # most texts recur in every row
-def _as_text(value: str) -> str:
-    """An apostrophe stops a spreadsheet from running a file's name as a formula."""
-    return f"'{value}" if value.lstrip().startswith(_STARTS_A_FORMULA) or value[:1].isspace() else value
-
-
-def sheet(rows: Iterable[Iterable[object]]) -> str:
-    buffer = StringIO()
-    csv.writer(buffer).writerows([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return buffer.getvalue()

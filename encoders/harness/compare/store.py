@@ -12,8 +12,8 @@ from ....models import PUZZLES
 from ....models.errors import InputError
 from ....models.io import files
 from ... import solvers
+from ..experiments.arguments import MOST_RUNS
 from ..running.result import Status
-from .arguments import MOST_RUNS
 from .plan import OWN_SOLVER
 from .rows import COLUMNS, Row, environment, installed, settled
 

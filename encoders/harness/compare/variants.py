@@ -1,73 +1,21 @@
 """The encodings of a comparison, each crossed with the values of the settings that it takes."""
 
-import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from glob import glob
 from itertools import chain, product
-from math import prod
-from typing import Any, NamedTuple
+from typing import Any
 
 from .... import models
 from ....models.errors import GaveUp, InputError, PuzzlesatError, require_type
 from .. import settings
-from ..encoding import Encoding, built_in, find, loaded
+from ..encoding import Encoding, loaded
+from ..experiments.arguments import listed
+from ..experiments.entrants import Crossed, Entrant
 from ..running.job import Job
 from ..running.supervisor import within
-from .arguments import Names, labelled, listed, path_of
-
-Crossed = dict[str, list[str]]  # the values of each setting
 
 _LOADING_SECONDS = 10.0  # or a run's time limit, if that is longer
-
-
-class Entrant(NamedTuple):
-    name: str  # in the rows, where two functions of one name must differ
-    encoding: Encoding
-    crossed: Crossed = {}
-    fault: str = ""  # why it cannot be loaded, if that is known before its runs
-
-    @property
-    def size(self) -> int:
-        return prod(map(len, self.crossed.values()))
-
-    def variants(self) -> Iterator[dict[str, str]]:
-        return (dict(zip(self.crossed, values, strict=True)) for values in product(*self.crossed.values()))
-
-
-def entrants(puzzle: str, given: Any) -> list[Entrant]:
-    """Each once. A folder stands for the Python files in it."""
-    chosen: list[tuple[str | None, Any]] = []
-    for label, choice in labelled(given, "the encodings"):
-        for one in _files_of(puzzle, choice):
-            if (label, one) not in chosen:
-                chosen.append((label, one))
-    names, found = Names(), [(label, _entrant(puzzle, choice)) for label, choice in chosen]
-    return [entrant._replace(name=names.new(label or entrant.name)) for label, entrant in found]
-
-
-def _files_of(puzzle: str, choice: Any) -> list[Any]:
-    """A choice that is no folder stands for itself."""
-    if not isinstance(choice, str | os.PathLike):
-        return [built_in(puzzle)[0] if choice is None else choice]
-    if (name := path_of(choice, "an encoding")) in built_in(puzzle) or not os.path.isdir(name):
-        return [name]
-    inside = glob("*.[pP][yY]", root_dir=name) or glob("*/*.[pP][yY]", root_dir=name)  # each student may have a folder
-    if not inside:
-        raise InputError(f"the folder {name} holds no encoding, which is a file named *.py")
-    return [os.path.join(name, one) for one in sorted(inside) if not one.startswith("__")]
-
-
-def _entrant(puzzle: str, choice: Any) -> Entrant:
-    """A bad file costs only its own rows. A name that leads nowhere is a mistake in the command."""
-    try:
-        encoding = find(puzzle, choice)
-    except InputError as error:
-        if not (isinstance(choice, str) and choice.lower().endswith(".py") and os.path.lexists(choice)):
-            raise
-        return Entrant(choice, Encoding(choice, source=b""), fault=str(error))
-    return Entrant(encoding.name, encoding)
 
 
 def crossed(given: Mapping[str, Any] | None) -> Crossed:

@@ -11,8 +11,9 @@ from ....models import PuzzleSource
 from ....models.errors import InputError, SolverFailed
 from ....models.generating import generate
 from ....models.messages import Notify, counted, ignore
-from ..compare import plan, pools
-from ..compare.plan import Instance, Trial
+from ..compare.plan import Trial
+from ..experiments import pools
+from ..experiments.instances import NamedInstance, read_all, sources
 from ..reference import Known, smallest
 from ..running.job import Job
 from ..running.result import Reason, Result, Status
@@ -26,20 +27,20 @@ _LEAST_SECONDS, _LEAST_SECONDS_TO_IMPROVE = 10.0, 3.0  # for the reference, howe
 class Exercise(NamedTuple):
     """One of the cases, with its model answer."""
 
-    instance: Instance
+    instance: NamedInstance
     known: Known
 
 
-def instances(puzzle: PuzzleSource, given: Any, notify: Notify) -> Sequence[Instance]:
+def instances(puzzle: PuzzleSource, given: Any, notify: Notify) -> Sequence[NamedInstance]:
     texts = _puzzles_own(puzzle) if given is None else given
-    read = plan.read_all(puzzle.name, plan.sources(puzzle, texts, notify))
+    read = read_all(puzzle.name, sources(puzzle, texts, notify))
     if unreadable := next((one for one in read if one.fault), None):
         raise InputError(f"{unreadable.name}: {unreadable.fault}")
-    distinct: dict[str, Instance] = {}
+    distinct: dict[str, NamedInstance] = {}
     return [one for one in read if distinct.setdefault(one.text, one) is one]
 
 
-def solved(reference: Job, unsolved: Sequence[Instance], jobs: int | None, notify: Notify) -> list[Exercise]:
+def solved(reference: Job, unsolved: Sequence[NamedInstance], jobs: int | None, notify: Notify) -> list[Exercise]:
     """Smallest first."""
     trials = [
         Trial(number, one.name, reference.encoding.name, "", reference._replace(instance=one.text))

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from ....models.drawing.notebook import table
 from ....models.io import files
+from ....models.io.sheets import sheet
 from ....models.messages import abridged, printable
-from ..compare.arguments import Names
-from ..compare.plan import Instance
-from ..compare.spreadsheet import sheet
 from ..encoding import Encoding, built_in
+from ..experiments.arguments import Names
+from ..experiments.instances import NamedInstance
 from ..running.job import Job
 from .verdicts import Rating
 
@@ -25,7 +25,7 @@ class Grade(NamedTuple):
     encoding: Encoding
     verdict: Rating
     message: str
-    case: Instance | None = None  # the smallest that showed the failure
+    case: NamedInstance | None = None  # the smallest that showed the failure
 
 
 class Grades:
@@ -72,7 +72,7 @@ class Grades:
         if command := self._explain_command(grade.encoding, grade.case):
             yield from ("To look into it:", f"  {command}")
 
-    def _explain_command(self, encoding: Encoding, case: Instance) -> str:
+    def _explain_command(self, encoding: Encoding, case: NamedInstance) -> str:
         """There is none for what is in no file."""
         puzzle, reference = self._reference.puzzle, self._reference.encoding
         if puzzle.parts or encoding.function or reference.function:

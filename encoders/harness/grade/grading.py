@@ -8,12 +8,11 @@ from ....models import PuzzleChoice
 from ....models.errors import InputError, require_type
 from ....models.io import files
 from ....models.messages import Notify, counted, ignore
-from ..compare import pools
-from ..compare.arguments import amount, path_of
-from ..compare.comparing import MEMORY_LIMIT, TIME_LIMIT
 from ..compare.plan import Trial
-from ..compare.variants import Entrant, entrants
 from ..encoding import Choice
+from ..experiments import MEMORY_LIMIT, TIME_LIMIT, pools
+from ..experiments.arguments import amount, path_of
+from ..experiments.entrants import Entrant, entrants
 from ..progress import progress_bar
 from ..running.job import Instance, Job
 from ..running.result import Reason, Result, Status

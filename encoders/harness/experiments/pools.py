@@ -8,8 +8,8 @@ from threading import Event
 from typing import Any, NamedTuple
 
 from ...processes.systems import usable_cores
-from .plan import Trial
-from .rows import Row, run_trial
+from ..compare.plan import Trial
+from ..compare.rows import Row, run_trial
 
 MOST_JOBS = 10_000
 

@@ -1,0 +1,62 @@
+"""The encodings of an experiment, each with its name."""
+
+import os
+from collections.abc import Iterator
+from glob import glob
+from itertools import product
+from math import prod
+from typing import Any, NamedTuple
+
+from ....models.errors import InputError
+from ..encoding import Encoding, built_in, find
+from .arguments import Names, labelled, path_of
+
+Crossed = dict[str, list[str]]  # the values of each setting
+
+
+class Entrant(NamedTuple):
+    name: str  # in the rows, where two functions of one name must differ
+    encoding: Encoding
+    crossed: Crossed = {}
+    fault: str = ""  # why it cannot be loaded, if that is known before its runs
+
+    @property
+    def size(self) -> int:
+        return prod(map(len, self.crossed.values()))
+
+    def variants(self) -> Iterator[dict[str, str]]:
+        return (dict(zip(self.crossed, values, strict=True)) for values in product(*self.crossed.values()))
+
+
+def entrants(puzzle: str, given: Any) -> list[Entrant]:
+    """Each once. A folder stands for the Python files in it."""
+    chosen: list[tuple[str | None, Any]] = []
+    for label, choice in labelled(given, "the encodings"):
+        for one in _files_of(puzzle, choice):
+            if (label, one) not in chosen:
+                chosen.append((label, one))
+    names, found = Names(), [(label, _entrant(puzzle, choice)) for label, choice in chosen]
+    return [entrant._replace(name=names.new(label or entrant.name)) for label, entrant in found]
+
+
+def _files_of(puzzle: str, choice: Any) -> list[Any]:
+    """A choice that is no folder stands for itself."""
+    if not isinstance(choice, str | os.PathLike):
+        return [built_in(puzzle)[0] if choice is None else choice]
+    if (name := path_of(choice, "an encoding")) in built_in(puzzle) or not os.path.isdir(name):
+        return [name]
+    inside = glob("*.[pP][yY]", root_dir=name) or glob("*/*.[pP][yY]", root_dir=name)  # each student may have a folder
+    if not inside:
+        raise InputError(f"the folder {name} holds no encoding, which is a file named *.py")
+    return [os.path.join(name, one) for one in sorted(inside) if not one.startswith("__")]
+
+
+def _entrant(puzzle: str, choice: Any) -> Entrant:
+    """A bad file costs only its own rows. A name that leads nowhere is a mistake in the command."""
+    try:
+        encoding = find(puzzle, choice)
+    except InputError as error:
+        if not (isinstance(choice, str) and choice.lower().endswith(".py") and os.path.lexists(choice)):
+            raise
+        return Entrant(choice, Encoding(choice, source=b""), fault=str(error))
+    return Entrant(encoding.name, encoding)
