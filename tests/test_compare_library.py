@@ -103,7 +103,7 @@ def test_each_run_gets_the_workers_and_they_count_in_the_number_of_jobs(monkeypa
     monkeypatch.setattr(pools, "usable_cores", lambda: 16)
     monkeypatch.setattr(rows, "run", lambda job, **hooks: seen.append(job.workers) or run(job, **hooks))
     compare("pyramid", EASY, encodings="binary", workers=4)
-    with local(None, 4) as pool:
+    with local(print, None, 4) as pool:
         assert seen == [4] and pool.width() == 2
 
 

@@ -26,7 +26,7 @@ _MARKS = {"puzzlesat:__version__": VERSION, f"{store.__name__}:FORMAT_VERSION": 
 
 
 @contextmanager
-def connected(scheduler: Any, jobs: int | None, workers: int, notify: Notify) -> Iterator[Pool]:
+def connected(scheduler: Any, jobs: int | None, workers: int, notify: Notify) -> Iterator[Pool[Trial, Row]]:
     """`scheduler` is an address, or a cluster or a client of Dask's."""
     require_extra("cluster", "distributed", "--cluster")
     import distributed

@@ -21,8 +21,8 @@ from . import store, summary
 from .comparison import Comparison, Path
 from .journal import Journal
 from .outputs import Outputs
-from .plan import Plan
-from .rows import Row, settled
+from .plan import Plan, Trial
+from .rows import Row, run_trial, settled
 from .spreadsheet import GrowingSheet
 from .store import Results
 
@@ -79,7 +79,7 @@ def compare(
         if resume:
             notify(f"{len(so_far.rows)} of {counted(plan.size, 'run')} are in {outputs.results} already")
         if cluster is None:
-            pool = held.enter_context(pools.local(jobs, plan.template.workers))
+            pool = held.enter_context(pools.local(run_trial, jobs, plan.template.workers))
         else:
             from .cluster import connected
 
@@ -123,14 +123,14 @@ def _resumed(stored: Results, plan: Plan, outputs: Outputs) -> Results:
     return stored
 
 
-def _run(plan: Plan, pool: pools.Pool, so_far: Results, outputs: Outputs, notify: Notify) -> Results:
+def _run(plan: Plan, pool: pools.Pool[Trial, Row], so_far: Results, outputs: Outputs, notify: Notify) -> Results:
     keepers: list[Journal | GrowingSheet] = [Journal(outputs.results, so_far)] if outputs.results else []
     if outputs.csv and not files.is_stream(outputs.csv):
         keepers.append(GrowingSheet(outputs.csv, so_far))
     rows, done = list(so_far.rows), {row["run"] for row in so_far.rows}
     try:
         with progress_bar(plan.size, len(done)) as advance:
-            for row in pool.rows(trial for trial in plan.trials() if trial.number not in done):
+            for _, row in pool.results(trial for trial in plan.trials() if trial.number not in done):
                 for keeper in keepers:
                     keeper.add(row)
                 rows.append(row)

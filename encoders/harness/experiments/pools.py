@@ -5,31 +5,36 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
 from threading import Event
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from ...processes.systems import usable_cores
-from ..compare.plan import Trial
-from ..compare.rows import Row, run_trial
 
 MOST_JOBS = 10_000
 
+Trial = TypeVar("Trial")
+Value = TypeVar("Value")
 Future = Any  # Python's or Dask's
-Task = Callable[[Trial, Callable[[], bool]], Row]  # it is given a function that says when to stop
+Cancel = Callable[[], bool]  # says when to stop
 
 
-class Pool(NamedTuple):
+class Pool(NamedTuple, Generic[Trial, Value]):
     submit: Callable[[Trial], Future]
     width: Callable[[], int]  # how many trials may be under way
-    row: Callable[[Future, Trial], Row] = lambda future, _: future.result()
+    value: Callable[[Future, Trial], Value] = lambda future, _: future.result()
 
-    def rows(self, trials: Iterable[Trial]) -> Iterator[Row]:
+    def results(self, trials: Iterable[Trial]) -> Iterator[tuple[Trial, Value]]:
         """In the order that they finish."""
-        waiting, running, finished, news = iter(trials), dict[Future, Trial](), list[Future](), Event()
+        waiting, news = iter(trials), Event()
+        running: dict[Future, Trial] = {}
+        finished: list[Future] = []
         while True:
-            width = self.width()  # first, since a cluster then checks the workers that these rows may come from
-            yield from (self.row(future, running.pop(future)) for future in finished)
+            width = self.width()  # first, since a cluster then checks the workers that these values may come from
+            for future in finished:
+                trial = running.pop(future)
+                yield trial, self.value(future, trial)
             for trial in islice(waiting, max(0, width - len(running))):
-                running[future := self.submit(trial)] = trial
+                future = self.submit(trial)
+                running[future] = trial
                 future.add_done_callback(lambda _: news.set())
             if not running:
                 return
@@ -39,7 +44,7 @@ class Pool(NamedTuple):
 
 
 @contextmanager
-def local(jobs: int | None, workers: int, task: Task = run_trial) -> Iterator[Pool]:
+def local(task: Callable[[Trial, Cancel], Value], jobs: int | None, workers: int = 1) -> Iterator[Pool[Trial, Value]]:
     """By default the runs take half of the cores, since runs that share one slow each other."""
     width, cancel = jobs or max(1, usable_cores() // (2 * workers)), Event()
     with ThreadPoolExecutor(width) as threads:

@@ -1,7 +1,7 @@
 """The instances that encodings are graded on, each with what the reference finds."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from math import inf
 from typing import Any, NamedTuple
@@ -11,12 +11,11 @@ from ....models import PuzzleSource
 from ....models.errors import InputError, SolverFailed
 from ....models.generating import generate
 from ....models.messages import Notify, counted, ignore
-from ..compare.plan import Trial
 from ..experiments import pools
 from ..experiments.instances import NamedInstance, read_all, sources
 from ..reference import Known, smallest
 from ..running.job import Job
-from ..running.result import Reason, Result, Status
+from ..running.result import Reason, Status
 from ..running.supervisor import run, within
 
 _SEEDS = range(20)  # for a user's generator
@@ -42,13 +41,9 @@ def instances(puzzle: PuzzleSource, given: Any, notify: Notify) -> Sequence[Name
 
 def solved(reference: Job, unsolved: Sequence[NamedInstance], jobs: int | None, notify: Notify) -> list[Exercise]:
     """Smallest first."""
-    trials = [
-        Trial(number, one.name, reference.encoding.name, "", reference._replace(instance=one.text))
-        for number, one in enumerate(unsolved)
-    ]
-    with pools.local(jobs, 1, _consulted) as pool:
-        found = {row["run"]: row["known"] for row in pool.rows(trials)}
-    cases = [Exercise(one, found[number]) for number, one in enumerate(unsolved)]
+    with pools.local(partial(_consulted, reference), jobs) as pool:
+        known = dict(pool.results(unsolved))
+    cases = [Exercise(one, known[one]) for one in unsolved]
     if undecided := [case.instance.name for case in cases if case.known.exists is None]:
         which = f"{counted(len(undecided), 'instance')}, such as {undecided[0]}"
         notify(f"the reference did not decide {which}; there, only a wrong answer or a crash can show")
@@ -68,21 +63,18 @@ def _generated(source: PuzzleSource) -> list[str]:
     return [generate(source, seed=seed) for seed in _SEEDS]
 
 
-def _consulted(trial: Trial, cancel: Callable[[], bool]) -> dict[str, Any]:
-    job = trial.job._replace(time_limit=max(trial.job.time_limit or 0, _LEAST_SECONDS))
-    result = smallest(job, partial(run, cancel=cancel), max(trial.job.time_limit or 0, _LEAST_SECONDS_TO_IMPROVE))
-    _require_sound(trial, result)
-    return {"run": trial.number, "known": Known.from_run(trial.job, result)}
-
-
-def _require_sound(trial: Trial, result: Result) -> None:
+def _consulted(reference: Job, instance: NamedInstance, cancel: pools.Cancel) -> Known:
+    seconds = reference.time_limit or 0
+    job = reference._replace(instance=instance.text, time_limit=max(seconds, _LEAST_SECONDS))
+    result = smallest(job, partial(run, cancel=cancel), max(seconds, _LEAST_SECONDS_TO_IMPROVE))
     if result.reason is Reason.INSTANCE:
-        raise InputError(f"{trial.instance}: {result.message}")
+        raise InputError(f"{instance.name}: {result.message}")
     if result.status is Status.BAD_INPUT:
         cause = result.message.replace("--encoding", "--reference")
-        raise InputError(f"the reference, {os.path.basename(trial.encoding)}, cannot run: {cause}")
+        raise InputError(f"the reference, {os.path.basename(job.encoding.name)}, cannot run: {cause}")
     if result.status in (Status.WRONG, Status.CRASHED):
-        raise SolverFailed(f"the reference went wrong on {trial.instance}: {result.message}")
+        raise SolverFailed(f"the reference went wrong on {instance.name}: {result.message}")
+    return Known.from_run(job, result)
 
 
 def _size(source: PuzzleSource, case: Exercise) -> tuple[float, int, int, str]:

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from itertools import product
+from typing import NamedTuple
 
 from ....models import PuzzleChoice
 from ....models.errors import InputError, require_type
 from ....models.io import files
 from ....models.messages import Notify, counted, ignore
-from ..compare.plan import Trial
 from ..encoding import Choice
 from ..experiments import MEMORY_LIMIT, TIME_LIMIT, pools
 from ..experiments.arguments import amount, path_of
@@ -93,23 +93,25 @@ class _Candidate:
             self._place = place
 
 
-def _try_all(candidates: Sequence[_Candidate], cases: Sequence[Exercise], template: Job, jobs: int | None) -> None:
-    pairs = [(candidate, place) for candidate in candidates for place in range(len(cases))]
+class _Attempt(NamedTuple):
+    candidate: _Candidate
+    place: int  # of its case, among the cases
+    job: Job
 
-    def trials(skip: Callable[[], None]) -> Iterator[Trial]:
-        for number, (candidate, place) in enumerate(pairs):
+    def result(self, cancel: pools.Cancel) -> Result:
+        return run(self.job, cancel=cancel)
+
+
+def _try_all(candidates: Sequence[_Candidate], cases: Sequence[Exercise], template: Job, jobs: int | None) -> None:
+    def attempts(skip: Callable[[], None]) -> Iterator[_Attempt]:
+        for candidate, (place, case) in product(candidates, enumerate(cases)):
             if candidate.is_settled:
                 skip()
-                continue
-            instance = cases[place].instance
-            job = template._replace(encoding=candidate.grade.encoding, instance=instance.text, to_the_end=True)
-            yield Trial(number, instance.name, candidate.grade.name, "", job)
+            else:
+                job = template._replace(encoding=candidate.grade.encoding, instance=case.instance.text, to_the_end=True)
+                yield _Attempt(candidate, place, job)
 
-    def tried(trial: Trial, cancel: Callable[[], bool]) -> dict[str, Any]:
-        return {"trial": trial, "result": run(trial.job, cancel=cancel)}
-
-    with pools.local(jobs, 1, tried) as pool, progress_bar(len(pairs)) as advance:
-        for row in pool.rows(trials(advance)):
-            candidate, place = pairs[row["trial"].number]
-            candidate.hear(place, cases[place], row["trial"].job, row["result"])
+    with pools.local(_Attempt.result, jobs) as pool, progress_bar(len(candidates) * len(cases)) as advance:
+        for (candidate, place, job), result in pool.results(attempts(advance)):
+            candidate.hear(place, cases[place], job, result)
             advance()
