@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from statistics import geometric_mean
 from typing import NamedTuple
 
+from ..rows import Row
+from ..summary import DECIDED, QUICKEST, Standing, positive
 from .canvas import LOOKS, Canvas, spread
-from .rows import Row
-from .summary import DECIDED, QUICKEST, Standing, positive
 
 _STEPS, _MOST_MARKERS = 100, 7  # on one line
 

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from ....models.drawing.scene import BLUE, FAINT, GREEN, GREY, INK, ORANGE, PAPER, PINK, VERMILION
+from .....models.drawing.scene import BLUE, FAINT, GREEN, GREY, INK, ORANGE, PAPER, PINK, VERMILION
 
 # No two share a marker, and neighbours differ in their dashes too, so that they can be told apart in grey.
 LOOKS: list[dict[str, Any]] = [

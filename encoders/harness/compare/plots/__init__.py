@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from .... import models
-from ....models.drawing.scene import GREY
+from ..... import models
+from .....models.drawing.scene import GREY
+from ..summary import QUICKEST, VIRTUAL_BEST, Standing, leading, medians
 from . import anytime, scatter
 from .canvas import LOOKS, Canvas, Plot, number_plainly, spread
-from .summary import QUICKEST, VIRTUAL_BEST, Standing, leading, medians
 
 MOST_VARIANTS = len(LOOKS)
 _MOST_POINTS, _MOST_MARKERS, _MOST_SIZES = 400, 15, 25  # on one line

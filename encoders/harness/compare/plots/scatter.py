@@ -6,10 +6,10 @@ from itertools import chain
 from math import log
 from os.path import basename
 
-from ....models.drawing.scene import BLUE, GREY
-from ....models.messages import abridged, printable
+from .....models.drawing.scene import BLUE, GREY
+from .....models.messages import abridged, printable
+from ..summary import Standing, contest, medians
 from .canvas import Canvas
-from .summary import Standing, contest, medians
 
 Contest = tuple[str, int]  # an instance and a seed
 
