@@ -235,10 +235,13 @@ def present(options: Namespace, call: Callable[[], Any]) -> int:
     """Prints the Comparison that `call` returns, or that comes with its complaint."""
 
     def print_summary(comparison: Any) -> int:
-        is_taken = options.json or STDOUT in (options.csv, options.report)
-        if options.json or not is_taken:
-            files.write(STDOUT, comparison.json() if options.json else str(comparison))
-        for line in [*(comparison.caveats + comparison.problems if is_taken else []), *comparison.mishaps]:
+        has_room = not options.json and STDOUT not in (options.csv, options.report)
+        if options.json:
+            files.write(STDOUT, comparison.json())
+        elif has_room:
+            files.write(STDOUT, str(comparison))
+        left_out = [] if has_room else comparison.caveats + comparison.problems
+        for line in left_out + comparison.mishaps:
             note(line)
         return REJECTED if comparison.problems else 0
 

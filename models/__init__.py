@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from .code import Portable, compiled, read_source
+from .code import Portable, read_source
 from .errors import require_type, unknown_name
 from .puzzle import Puzzle
 
@@ -47,8 +47,7 @@ def find(choice: PuzzleChoice) -> PuzzleSource:
         return PuzzleSource(name)
     if not name.lower().endswith(".py"):
         raise unknown_name("puzzle", name, [*PUZZLES, "FILE.py"])
-    compiled(text := read_source(name), name)
-    return PuzzleSource(os.path.basename(name), name, text)
+    return PuzzleSource(os.path.basename(name), name, read_source(name))
 
 
 @contextmanager

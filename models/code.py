@@ -56,9 +56,13 @@ class Portable:
 
 
 def read_source(path: str) -> bytes:
+    """It is not run, but a syntax error is reported now."""
     source = files.read(path, SOURCE_LIMIT)
     files.require_within(source, SOURCE_LIMIT, path)
-    return files.to_text(source).encode(errors="replace") if b"\0" in source else source  # PowerShell writes UTF-16
+    if b"\0" in source:  # PowerShell writes UTF-16, which Python's compiler refuses
+        source = files.to_text(source).encode(errors="replace")
+    compiled(source, path)
+    return source
 
 
 def compiled(source: bytes, path: str) -> CodeType:

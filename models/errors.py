@@ -109,6 +109,11 @@ def require_type(value: object, name: str, wanted: str, *types: type) -> None:
         raise InputError(f"{name} must be {wanted}, not the {type(value).__name__} {repr(value)}")
 
 
+def require_function(value: object, name: str) -> None:
+    if not callable(value):
+        require_type(value, name, "a function, such as print")
+
+
 def whole_number(value: Any, name: str) -> int:
     """Of any type, NumPy's included."""
     if isinstance(value, float) and value.is_integer():

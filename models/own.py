@@ -65,7 +65,8 @@ class _Parts:
         self._given = {part: getattr(parts, part) for part in _ARGUMENTS if getattr(parts, part, None) is not None}
 
     def puzzle(self) -> Puzzle[Any, Any]:
-        for part in ("read", "check", *["read_answer"] * ("write_answer" in self._given)):
+        required = ["read", "check", "read_answer"] if "write_answer" in self._given else ["read", "check"]
+        for part in required:
             if part not in self._given:
                 raise InputError(f"{self._name} defines no function {_call(part)}")
         for part in self._given:

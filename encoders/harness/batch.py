@@ -56,8 +56,8 @@ def for_each(puzzle: PuzzleChoice, folder: str, target: str, work: Work, notify:
     inputs, clashes = {files.identity(case.path) for case in cases}, folders.clashes(cases)
     for case, complaint in clashes.items():
         notify(f"{case.path}: {complaint}")
-    failures, cases = [InputError.exit_code] * len(clashes), [case for case in cases if case not in clashes]
-    written = 0
+    cases = [case for case in cases if case not in clashes]
+    written, failures = 0, [InputError.exit_code] * len(clashes)
     with progress_bar(len(cases), unit="instances") as advance, closing(_outcomes(job, work, cases)) as outcomes:
         for case, outcome in zip(cases, outcomes, strict=True):
             notes, exit_code, output = _saved(outcome, os.path.join(target, case.name), inputs)

@@ -70,8 +70,7 @@ def find(puzzle: str, choice: Choice) -> Encoding:
     if name in names:
         return Encoding(name)
     if name.lower().endswith(".py"):
-        compiled(source := read_source(name), name)
-        return Encoding(name, source)
+        return Encoding(name, read_source(name))
     if owners := [other for other in PUZZLES if name in built_in(other)]:
         raise InputError(f"{name} encodes {owners[0]}, not {puzzle}. The choices: {', '.join(names)}, FILE.py")
     raise unknown_name(f"{puzzle} encoding", name, [*names, "FILE.py"])

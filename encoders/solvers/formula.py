@@ -57,7 +57,8 @@ class Formula(Log):
         (variable,), value = self._read.addends([variable]), self._read.number(value, "a variable's value")
         if variable not in self.domains and value in (0, 1):
             return self._read.given(variable if value else -variable)
-        key = f"{'-' * (variable < 0)}{name_among(self.families, abs(variable))}", value
+        sign = "-" if variable < 0 else ""
+        key = sign + name_among(self.families, abs(variable)), value
         return self._literal_for(Linear([(1, variable)], value, value), "has_value", key, "variable, value")
 
     def is_between(self, terms: Terms, low: int | None = None, high: int | None = None) -> int:

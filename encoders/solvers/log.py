@@ -174,8 +174,8 @@ class Log(Variables):
         A name that is given twice carries this number, and stored exports find their variables by name.
         """
         counters = numbered = 0
-        for _, count, mark in self._log if self._numbers_counters else ():
-            if isinstance(count, Count):
+        for _, count, mark in self._log:
+            if self._numbers_counters and isinstance(count, Count):
                 yield from range(counters + numbered + 1, counters + mark.variables + 1)
                 numbered, size = mark.variables, len(count.literals)
                 for most in [count.number, size - count.number] if count.exact else [count.number]:

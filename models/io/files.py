@@ -52,7 +52,11 @@ def with_wildcards_expanded(words: list[str]) -> list[str]:
         return words
     from glob import glob
 
-    return [name for word in words for name in ("*" in word and sorted(glob(word))) or [word]]
+    expanded = []
+    for word in words:
+        matches = sorted(glob(word)) if "*" in word else []
+        expanded += matches or [word]
+    return expanded
 
 
 def require_within(data: str | bytes, limit: int, name: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from .... import models
 from ....models import PuzzleChoice
-from ....models.errors import InputError, require_type
+from ....models.errors import InputError, require_function, require_type
 from ....models.io import files
 from ....models.messages import Notify, counted, ignore
 from ..encoding import Choice, built_in
@@ -61,15 +61,16 @@ def compare(
     """
     source = models.find(puzzle)
     require_type(resume, "resume", "True or False", bool)
-    if not callable(notify):
-        require_type(notify, "notify", "a function that takes a note, such as print")
+    require_function(notify, "notify")
     outputs = Outputs.of(results=results, csv=csv, report=report, figures=figures)
     if resume and outputs.results is None:
         raise InputError("resume needs the file of the stored results; name it with results=")
     jobs = None if jobs is None else amount(jobs, "jobs", pools.MOST_JOBS)
     with ExitStack() as held:
         held.enter_context(outputs.reserved())
-        stored = store.read(outputs.results) if resume and outputs.results and os.path.exists(outputs.results) else None
+        stored = None
+        if resume and outputs.results and os.path.exists(outputs.results):
+            stored = store.read(outputs.results)
         limits = {"time_limit": time_limit, "memory_limit": memory_limit, "bound": bound, "optimal": optimal}
         limits |= {"seed": seed, "workers": workers}
         chosen = _chosen_encodings(source.name, encodings, stored)
@@ -137,10 +138,11 @@ def _run(plan: Plan, pool: pools.Pool[Trial, Row], so_far: Results, outputs: Out
                 advance()
     finally:
         results = so_far._replace(rows=settled(rows))
-        for keeper in keepers if len(rows) > len(so_far.rows) else ():
-            keeper.finish(results)
+        if len(rows) > len(so_far.rows):
+            for keeper in keepers:
+                keeper.finish(results)
         if rows and outputs.results:
-            rest = "; add --resume to run the rest" * bool(results.missing)
+            rest = "; add --resume to run the rest" if results.missing else ""
             notify(f"{len(rows)} of {counted(plan.size, 'run')} are stored in {outputs.results}{rest}")
     return results
 

@@ -88,13 +88,14 @@ class Comparison:
             self._write(outputs, notify)
 
     def __repr__(self) -> str:
-        variants = self._ranked[:-1]
-        scores = [f"{one.name} {len(one.solved)}/{len(one.rows)}" for one in variants]
-        facts = [f"{counted(len(self._results.rows), 'run')} of {self.puzzle}"]
-        facts += [f"{self.missing:,} missing"] * bool(self.missing)
-        facts += [counted(len(self.problems), "problem")] * bool(self.problems)
-        solved = f"; solved: {', '.join(abridged(scores, _MOST_NAMED))}" * bool(scores)
-        return f"<Comparison: {', '.join(facts)}{solved}>"
+        facts = f"{counted(len(self._results.rows), 'run')} of {self.puzzle}"
+        if self.missing:
+            facts += f", {self.missing:,} missing"
+        if self.problems:
+            facts += f", {counted(len(self.problems), 'problem')}"
+        if scores := [f"{one.name} {len(one.solved)}/{len(one.rows)}" for one in self._ranked[:-1]]:
+            facts += f"; solved: {', '.join(abridged(scores, _MOST_NAMED))}"
+        return f"<Comparison: {facts}>"
 
     def __str__(self) -> str:
         from . import terminal

@@ -14,12 +14,14 @@ from .store import Results
 # Runs that differ in these answer different questions, so they stand apart like variants of a setting.
 _SET_APART = ("bound", "optimal", "workers")
 
+Renamed = Mapping[str, str]  # the new name of each that needs one
+
 
 def read_joined(paths: Sequence[str]) -> Results:
-    read, rows = dict[str, Results](), 0
+    read: dict[str, Results] = {}
     for path in dict.fromkeys(map(os.path.normpath, paths)):
         read[path] = store.read(path)
-        if (rows := rows + len(read[path].rows)) > MOST_RUNS and len(read) > 1:
+        if len(read) > 1 and sum(len(results.rows) for results in read.values()) > MOST_RUNS:
             raise InputError(f"with {path}, the files have more than the limit of {MOST_RUNS:,} rows")
     (path, first), *others = read.items()
     for other, results in others:
@@ -35,17 +37,13 @@ def _joined(files: Mapping[str, Results]) -> Results:
     if len({results.settings.get("puzzle_code") for results in files.values()}) > 1:
         remarks.append(f"the runs were made with different versions of {first.settings['puzzle']}")
     instances, encodings = _Register("instance", remarks), _Register("encoding", remarks)
-    rows, parts, missing, offset = list[Row](), list[dict[str, Any]](), 0, 0
+    rows: list[Row] = []
+    parts: list[dict[str, Any]] = []
+    missing = offset = 0
     for path, results in _without_repeats(files, remarks):
-        instance, encoding = instances.enter(path, results), encodings.enter(path, results)
-        for row, part in results.rows_with_parts():
-            marks = [f"{name}={part[name]}".lower() for name in differing if f" {name}=" not in f" {row['settings']}"]
+        _relabel(results, instances.enter(path, results), encodings.enter(path, results), differing)
+        for row in results.rows:
             row["run"] += offset
-            row["instance"] = instance.get(row["instance"], row["instance"])
-            if row["found_by"] == row["encoding"]:
-                row["found_by"] = encoding.get(row["encoding"], row["encoding"])
-            row["encoding"] = encoding.get(row["encoding"], row["encoding"])
-            row["settings"] = " ".join([row["settings"], *marks]).strip()
         parts += [part | {"first_run": max(1, part["first_run"]) + offset} for part in results.parts]
         rows += results.rows
         missing += results.missing
@@ -63,6 +61,17 @@ def _joined(files: Mapping[str, Results]) -> Results:
         "remarks": remarks,
     }
     return Results(first.settings | lists | settings, first.environment, settled(rows))
+
+
+def _relabel(results: Results, instances: Renamed, encodings: Renamed, differing: Sequence[str]) -> None:
+    """Gives the rows their new names, and adds the `differing` conditions to their settings."""
+    for row, part in results.rows_with_parts():
+        row["instance"] = instances.get(row["instance"], row["instance"])
+        if row["found_by"] == row["encoding"]:
+            row["found_by"] = encodings.get(row["encoding"], row["encoding"])
+        row["encoding"] = encodings.get(row["encoding"], row["encoding"])
+        marks = [f"{name}={part[name]}".lower() for name in differing if f" {name}=" not in f" {row['settings']}"]
+        row["settings"] = " ".join([row["settings"], *marks]).strip()
 
 
 def _without_repeats(files: Mapping[str, Results], remarks: list[str]) -> Iterator[tuple[str, Results]]:
@@ -90,8 +99,7 @@ class _Register:
         self._kind, self._remarks, self._names = kind, remarks, Names()
         self._known: dict[tuple[str, str | None], str] = {}
 
-    def enter(self, path: str, results: Results) -> dict[str, str]:
-        """The new name of each that needs one."""
+    def enter(self, path: str, results: Results) -> Renamed:
         renamed = {}
         for name, digest in results.settings[f"{self._kind}s"]:
             if (name, digest) not in self._known:

@@ -39,7 +39,8 @@ class Journal:
         if not self._rows and os.path.isfile(path):
             shutil.copyfile(path, ".bak".join(os.path.splitext(path)) if is_packed else f"{path}.bak")
         if is_packed:  # a packed file cannot grow, so it stays plain until `finish`
-            files.write(plain := _beside(path, ".draft"), self._so_far.text())
+            plain = _beside(path, ".draft")
+            files.write(plain, self._so_far.text())
             os.replace(plain, os.path.realpath(path))
         else:
             files.write(path, self._so_far.text())

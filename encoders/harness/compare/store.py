@@ -69,7 +69,8 @@ class Results(NamedTuple):
 
 def read(path: str) -> Results:
     try:
-        files.require_within(data := files.read(path, RESULTS_LIMIT), RESULTS_LIMIT, path)
+        data = files.read(path, RESULTS_LIMIT)
+        files.require_within(data, RESULTS_LIMIT, path)
         head, stored = _parsed(path, data if data.startswith(b'{"') else files.to_text(data).encode())
         if head["format"] != FORMAT:
             raise ValueError

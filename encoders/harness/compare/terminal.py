@@ -1,4 +1,4 @@
-"""A comparison in the terminal: the summary, and what must not be."""
+"""A comparison in the terminal: its table, its conclusion, and what went wrong."""
 
 import sys
 from collections.abc import Sequence

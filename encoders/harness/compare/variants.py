@@ -101,8 +101,9 @@ def _parameters(puzzle: models.PuzzleSource, encoding: Encoding, wanted: Crossed
         known = list(settings.parameters(chosen.solve))
         try:
             for name, values in wanted.items():
-                for value in values if name in known or settings.is_general(name) else ():
-                    settings.resolved({name: value}, chosen)
+                if name in known or settings.is_general(name):
+                    for value in values:
+                        settings.resolved({name: value}, chosen)
         except InputError as error:
             return known, str(error)
         return known, ""

@@ -40,8 +40,10 @@ class _Replay(Observer[None]):
         self._asked += 1
         if self._asked <= len(self._earlier):
             verdict, values, least = self._earlier[self._asked - 1]
-            names = self._names.of(question.formula) if verdict is Outcome.SAT else None
-            return Reply(verdict, None if names is None else Assignment([values.get(n, 0) for n in names]), None, least)
+            if verdict is not Outcome.SAT:
+                return Reply(verdict, least=least)
+            names = self._names.of(question.formula)
+            return Reply(verdict, Assignment([values.get(name, 0) for name in names]), least=least)
         if self._asked == len(self._earlier) + 1:
             return Reply(Outcome.SAT, self._outside_model(question))
         if self.improving:
@@ -56,8 +58,11 @@ class _Replay(Observer[None]):
 
     def _outside_model(self, question: Question) -> Assignment:
         formula, method = question.formula, self.run.settings.methods.integer
-        names = enumerate(formula.names(), 1)
-        model = Assignment([read_back(name, formula.domains.get(one), method, self._is_true) for one, name in names])
+        values = [
+            read_back(name, formula.domains.get(variable), method, self._is_true)
+            for variable, name in enumerate(formula.names(), 1)
+        ]
+        model = Assignment(values)
         self.trusts_bounds = model.optimal = not formula.objective  # nobody has verified an outside optimum
         return model
 

@@ -113,7 +113,8 @@ class _EveryQuestion(_Exporter):
         name, caveats = f"{self.last.number:04}{document.suffix}", list(document.caveats())
         entry = {"file": name, "question": question.about, "bound": question.bound, "verdict": reply.verdict}
         sizes = {"variables": question.formula.variables, "constraints": question.formula.constraints}
-        self._bytes += len(content := document.content())
+        content = document.content()
+        self._bytes += len(content)
         self.send(self._staging.written({name: content}, entry | sizes | {"caveats": caveats}))
         for caveat in caveats:
             self.run.notify(caveat)
@@ -168,7 +169,8 @@ def export_one(
     if observer.is_at_fault(result):
         notify(f"{result.message}. Its last question is written all the same")
         if not observer.export:  # its process died, so it is run again and stopped in time
-            run(job, observer := _OneQuestion(style, observer.answered), notify=notify, progress=progress)
+            observer = _OneQuestion(style, stop_after=observer.answered)
+            run(job, observer, notify=notify, progress=progress)
     else:
         result.raise_unless(*_ENDINGS)
     if not observer.export:
@@ -191,9 +193,11 @@ def export_all(
     job = Job.read(puzzle, instance, notify=notify, **options)
     with scratch_folder() as scratch:
         staging = Staging(scratch, folder, "questions", job.settings)
-        result = run(job, observer := _EveryQuestion(style, staging), notify=notify, progress=progress)
-        if not observer.is_at_fault(result):
-            result.raise_unless(*_ENDINGS, *[Status.TIMEOUT] * job.optimal)
+        observer = _EveryQuestion(style, staging)
+        result = run(job, observer, notify=notify, progress=progress)
+        ends_as_planned = job.optimal and result.status is Status.TIMEOUT
+        if not (ends_as_planned or observer.is_at_fault(result)):
+            result.raise_unless(*_ENDINGS)
         if not staging.questions:
             result.raise_unless(Status.SOLVED)
         staging.publish()

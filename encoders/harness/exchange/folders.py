@@ -40,7 +40,8 @@ class Staging:
 
     def add(self, staged: Staged) -> None:
         self._files += staged.files
-        self.questions += [staged.entry] if staged.entry else []
+        if staged.entry:
+            self.questions.append(staged.entry)
 
     def publish(self) -> None:
         """Replaces what an earlier run of this kind put in the target, and touches nothing else there.

@@ -103,7 +103,8 @@ class _Prover(Recorder[_Proof]):
 def run_with_proofs(job: Job, folder: str, notify: Notify, progress: Progress | None) -> Result:
     with scratch_folder() as scratch:
         staging = Staging(scratch, folder, "proofs", job.settings, expected=[_README])
-        result = run(job, prover := _Prover(staging), notify=notify, progress=progress)
+        prover = _Prover(staging)
+        result = run(job, prover, notify=notify, progress=progress)
         if result.status in _ENDINGS:
             proofs = staging.questions
             unproved = _unproved(job, result, prover.proofs)

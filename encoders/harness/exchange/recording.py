@@ -67,8 +67,8 @@ class Recorder(Observer[Finding]):
         self._names = Names()
 
     def record(self, question: Question, reply: Reply) -> Reply:
-        self.replies.append(earlier := Earlier(reply.verdict, {}, reply.least))
-        formula = question.formula
+        earlier, formula = Earlier(reply.verdict, {}, reply.least), question.formula
+        self.replies.append(earlier)
         self.last = Recorded(
             question, question.frozen(), formula.mark, formula.objective, reply, len(self.replies), self.improving
         )

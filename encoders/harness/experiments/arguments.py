@@ -1,4 +1,4 @@
-"""The lists and numbers that a comparison is given, taken kindly but within limits."""
+"""Reading the lists, numbers and paths that an experiment is given."""
 
 import os
 from collections.abc import Iterable, Mapping, Set

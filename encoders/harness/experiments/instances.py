@@ -58,5 +58,5 @@ def _read(puzzle: str, name: str, source: Source) -> NamedInstance:
         return NamedInstance(name, path, clean_text(rules, text))
     except InputError as error:
         is_a_path = isinstance(source, str) and os.path.exists(source)
-        hint = "; a str is the instance's own text, so give a file or a folder as a Path" * is_a_path
+        hint = "; a str is the instance's own text, so give a file or a folder as a Path" if is_a_path else ""
         return NamedInstance(name, path, "", f"{error}{hint}")

@@ -1,7 +1,7 @@
 """Running an encoding against the real rules, to name the rule of its own that is to blame."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from math import inf
 from time import perf_counter
@@ -59,7 +59,7 @@ def explain(
         inquiry.known = within(_SECONDS_FOR_A_PART, partial(Known.given, job, answer), "checking the answer")
     elif trusted != job.encoding or not trusted.is_users:  # a user's is no witness in its own case
         inquiry.consult(trusted, notify if reference is not None else ignore)
-    return inquiry.held(notify)
+    return inquiry.explanation(notify)
 
 
 class _HalfTime:
@@ -88,7 +88,7 @@ class _Inquiry:
         if self.known.exists is None:
             notify(f"the reference has no answer: {result.message}")
 
-    def held(self, notify: Notify) -> Explanation:
+    def explanation(self, notify: Notify) -> Explanation:
         job, examiner = self._job, Examiner(self.known)
         result = self._run(job, examiner, self._time_left, notify=notify, cancel=_HalfTime(examiner, self._deadline))
         if result.status is Status.BAD_INPUT and not (examiner.ending and examiner.ending.status is Status.BAD_INPUT):
@@ -158,9 +158,16 @@ class _Inquiry:
     def _time_left(self) -> float:
         return self._deadline - perf_counter()
 
-    def _run(self, job: Job, observer: Observer[Any] | None, seconds: float, **options: Any) -> Result:
+    def _run(
+        self,
+        job: Job,
+        observer: Observer[Any] | None,
+        seconds: float,
+        notify: Notify = ignore,
+        cancel: Callable[[], bool] = lambda: False,
+    ) -> Result:
         limit = round(max(0.01, min(seconds, self._time_left)), 2)
-        result = run(job._replace(time_limit=limit), observer, progress=self._progress, **options)
-        if result.status is Status.INTERRUPTED and not ("cancel" in options and options["cancel"]()):
+        result = run(job._replace(time_limit=limit), observer, notify=notify, progress=self._progress, cancel=cancel)
+        if result.status is Status.INTERRUPTED and not cancel():
             raise KeyboardInterrupt
         return result

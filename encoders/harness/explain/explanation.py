@@ -55,8 +55,8 @@ class Explanation(NamedTuple):
     advice: str = ""  # why there are none of those
 
     def __repr__(self) -> str:
-        found = f"{len(self.conflict)} rules in conflict, {len(self.suspects)} suspects"
-        return f"<Explanation: {self.puzzle} by {self.encoding}, {self.finding}{f', {found}' * bool(self.conflict)}>"
+        found = f", {len(self.conflict)} rules in conflict, {len(self.suspects)} suspects" if self.conflict else ""
+        return f"<Explanation: {self.puzzle} by {self.encoding}, {self.finding}{found}>"
 
     def __str__(self) -> str:
         return self.text(self.picture)
@@ -71,7 +71,8 @@ class Explanation(NamedTuple):
 
     def text(self, picture: str | None) -> str:
         paragraphs = [[self.message], [*self._violated()], [*self._conflict()], [*self._suspects()], [*self._shares()]]
-        paragraphs += [[self.advice]] if self.advice else []
+        if self.advice:
+            paragraphs.append([self.advice])
         words = ["".join(f"{printable(line)}\n" for line in lines) for lines in paragraphs if lines]
         return "\n".join([*words, *filter(None, [picture])])
 

@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from ....models import PuzzleChoice
-from ....models.errors import InputError, require_type
+from ....models.errors import InputError, require_function, require_type
 from ....models.io import files
 from ....models.messages import Notify, counted, ignore
 from ..encoding import Choice
@@ -43,7 +43,7 @@ def grade(
     An encoding is a name, a file, a folder of files or a function. `cases` are as the instances of `compare`.
     The folder `failures` gets the instance that breaks each encoding.
     """
-    require_type(notify, "notify", "a function", Callable)  # type: ignore[arg-type]
+    require_function(notify, "notify")
     require_type(time_limit, "the time limit", "a number", int, float)
     trusted = Job.of(puzzle, reference, time_limit=time_limit, memory_limit=MEMORY_LIMIT)
     jobs = None if jobs is None else amount(jobs, "jobs", pools.MOST_JOBS)

@@ -73,7 +73,8 @@ def _listing(job: Job, result: Result) -> Result:
     found = counted(len(answers), "answer")
     if result.status is Status.SOLVED:
         within = "" if job.bound is None else " within the bound"
-        return result._replace(message=f"{found}{within}, and no other" + ": it is unique" * (len(answers) == 1))
+        unique = ": it is unique" if len(answers) == 1 else ""
+        return result._replace(message=f"{found}{within}, and no other{unique}")
     status = Status.GAVE_UP if result.status is Status.INTERRUPTED else result.status
     return result._replace(status=status, message=f"gave up after {found}, and there may be more: {result.message}")
 

@@ -1,12 +1,11 @@
 """What is to be run."""
 
 import os
-from collections.abc import Callable
 from typing import Any, NamedTuple, SupportsFloat
 
 from .... import models
 from ....models import PuzzleChoice, PuzzleSource
-from ....models.errors import InputError, require_type, whole_number
+from ....models.errors import InputError, require_function, require_type, whole_number
 from ....models.io.reading import clean_text, read_file
 from ....models.messages import Notify, ignore
 from ....models.puzzle import Puzzle
@@ -50,7 +49,7 @@ class Job(NamedTuple):
         cls, puzzle: PuzzleChoice, instance: Instance, encoding: Choice, notify: Notify = ignore, **options: Any
     ) -> "Job":
         """The options are looked at first, so that a bad one is reported before any waiting for input."""
-        require_type(notify, "notify", "a function", Callable)  # type: ignore[arg-type]
+        require_function(notify, "notify")
         job = cls.of(puzzle, encoding, **options)
         if isinstance(instance, os.PathLike):
             instance = read_file(os.fspath(instance), job.puzzle.outline.instance_limit, notify)

@@ -7,7 +7,7 @@ from functools import partial
 from time import perf_counter
 from typing import Any, TypeVar
 
-from ....models.errors import GaveUp, PuzzlesatError, SolverFailed, explained, require_type
+from ....models.errors import GaveUp, PuzzlesatError, SolverFailed, explained, require_function
 from ....models.messages import Notify, describe_exit, ignore
 from ...processes import Process, systems
 from .conclusion import concluded, over_memory
@@ -32,7 +32,8 @@ def run(
     cancel: Callable[[], bool] | None = None,
 ) -> Result:
     """The result's status tells what the job did, Ctrl-C included. Only a job that runs in this process raises."""
-    require_type(progress, "progress", "a function", Callable, type(None))  # type: ignore[arg-type]
+    if progress is not None:
+        require_function(progress, "progress")
     supervisor = _Supervisor(job, observer, notify, cancel)
     with scratch_folder() if job.runs_users_code else nullcontext() as scratch:
         task = partial(work, job, observer, scratch)

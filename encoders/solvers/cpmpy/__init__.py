@@ -30,6 +30,7 @@ from .model import CpmpyModel
 from .traits import TRAITS, Traits, require_installed
 
 _LARGEST_BUDGET = 2**31 - 1
+_LOWERED = "so it gets this formula as clauses"
 # By CPMpy's names. A solver gets those that it has as they are, and any other kind decomposed into sums.
 _GLOBALS: dict[str, type[Relation]] = {
     "alldifferent": AllDifferent,
@@ -188,9 +189,6 @@ class Cpmpy(ClauseSolver):
             for number, handler in handlers.items():
                 if handler is not None and current_thread() is main_thread():
                     signal.signal(number, handler)
-
-
-_LOWERED = "so it gets this formula as clauses"
 
 
 def _has_relations(formula: Formula) -> bool:

@@ -121,7 +121,8 @@ def _written_by_highs(program: Program, suffix: str) -> str:
         highs.addRow(low, high, len(columns), columns, [*map(_exact, row.coefficients.values())])
         highs.passRowName(number, name)
     with explained("write", "the model among the temporary files (TMPDIR)"), TemporaryDirectory() as folder:
-        highs.writeModel(path := os.path.join(folder, f"model{suffix}"))
+        path = os.path.join(folder, f"model{suffix}")
+        highs.writeModel(path)
         with open(path) as file:
             text = file.read()
         if not text.lower().endswith(("end\n", "endata\n")):

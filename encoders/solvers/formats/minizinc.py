@@ -62,7 +62,8 @@ class _Model:
         ]
         if self._objective:
             phases.reverse()
-        return f":: seq_search([{', '.join(phases)}]) {_RESTARTS * self._needs_restarts()}"
+        restarts = _RESTARTS if self._needs_restarts() else ""
+        return f":: seq_search([{', '.join(phases)}]) {restarts}"
 
     def _needs_restarts(self) -> bool:
         formula = self._question.formula

@@ -29,7 +29,10 @@ _BITS = re.compile(r"[01 ]*")
 
 def read(text: str, problem: Problem) -> Reply | None:
     """The verdict, or None if there is none. A model is verified; "sat" has no assignment if none was printed."""
-    verdicts, tagged, bare, stopped = dict[Outcome, None](), list[str](), list[str](), False
+    verdicts: dict[Outcome, None] = {}  # in order
+    tagged: list[str] = []  # the values on lines that begin with v
+    bare: list[str] = []
+    stopped = False
     for number, stamped in numbered_lines(text):
         line = _TIME_STAMP.sub("", stamped)
         tag, _, rest = " ".join(line.split()).partition(" ")

@@ -84,8 +84,9 @@ class FromCpmpy(Translation):
                 self._interface.add(listed)
             self._posted += listed
             self._make_own(listed)
-            for place in range(first, len(posted)) if description else ():
-                posted[place].name = description
+            if description:
+                for place in range(first, len(posted)):
+                    posted[place].name = description
 
     def _make_own(self, expressions: Any) -> None:
         self._own |= dict.fromkeys(self._interface.solver_var(one).index for one in get_variables(expressions))

@@ -49,10 +49,13 @@ def _times(solved: Sequence[Row]) -> list[float]:
 
 def _curves(standing: Standing, times: Sequence[float]) -> tuple[Curve, Curve]:
     """Of its sizes and of its lower bounds, over the smallest sizes. Each starts when every solved run has one."""
+    if not standing.solved:
+        return {}, {}
     traces = [(_trace(row), standing.smallest(row)) for row in standing.solved]
     unsolved = [standing.cost(row) / standing.smallest(row) for row in standing.rows if row["status"] not in DECIDED]
-    sizes, bounds = Curve(), Curve()
-    for time in times if traces else ():
+    sizes: Curve = {}
+    bounds: Curve = {}
+    for time in times:
         gains = [(_latest(trace, time), smallest) for trace, smallest in traces]
         if all(gain.size is not None for gain, _ in gains):
             sizes[time] = geometric_mean([positive(gain.size) / smallest for gain, smallest in gains] + unsolved)

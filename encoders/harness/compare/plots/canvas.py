@@ -164,7 +164,8 @@ class Plot(NamedTuple):
     def _rendered(self, medium: Medium) -> tuple[bytes, Canvas]:
         with style.context(["default", _STYLE, medium.style]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
-            self.draw(canvas := Canvas(medium))
+            canvas = Canvas(medium)
+            self.draw(canvas)
             return canvas.saved(self.aspect), canvas
 
 
