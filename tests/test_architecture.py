@@ -68,7 +68,7 @@ def test_no_module_imports_itself_by_any_path():
 @pytest.mark.parametrize(
     ("modules", "files"),
     [
-        ("cp_model_helper", {"solvers/cpsat.py"}),
+        ("cp_model_helper|ortools_helper", {"solvers/cpsat.py", "solvers/ortools_helper.py"}),
         ("pysolvers", {"solvers/minisat.py", "solvers/sat.py"}),
         ("subprocess|multiprocessing", {"processes/__init__.py", "processes/systems.py"}),
     ],
@@ -101,5 +101,11 @@ def test_a_plain_solve_imports_nothing_that_it_does_not_need():
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "cp_model_helper" in log
     assert not re.findall(
-        r"pandas|numpy|rich|pysat|psutil|drawing|compare|exchange|lowering|checks|dataclasses|tempfile", log
+        r"pandas|numpy|rich|pysat|psutil|drawing|compare|exchange|lowering|checks|dataclasses|tempfile|logging", log
     )
+
+
+def test_a_caller_still_gets_the_whole_of_logging_and_of_or_tools():
+    steps = "import puzzlesat; puzzlesat.connect(); import logging, ortools; from ortools.sat.python import cp_model"
+    uses = "logging.getLogger(ortools.__version__); cp_model.CpSolver().solve(cp_model.CpModel())"
+    assert subprocess.run([sys.executable, "-c", f"{steps}; {uses}"]).returncode == 0

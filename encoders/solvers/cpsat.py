@@ -1,8 +1,4 @@
-"""The CP-SAT back end.
-
-It calls cp_model_helper, which is internal to OR-Tools: the public cp_model imports pandas, and that
-alone takes more time and memory than the Tris judge allows. No other file touches the helper.
-"""
+"""The CP-SAT back end. No other file calls OR-Tools' internal helper."""
 
 import signal
 import sys
@@ -12,8 +8,6 @@ from math import ceil
 from threading import Event, Semaphore, Thread
 from typing import Any
 
-from ortools.sat.python import cp_model_helper as helper
-
 from ...models.errors import InputError, SolverFailed, unknown_name
 from ...models.messages import quoted
 from ..processes import next_in
@@ -21,6 +15,7 @@ from .backend import Backend
 from .constraints import Linear, terms_of
 from .formats.proto import model_text
 from .formula import Formula
+from .ortools_helper import helper
 from .question import Enumeration, Outcome, Question, Reply
 from .variables import Assignment
 
