@@ -102,7 +102,7 @@ class CpSat(Backend):
         if formula.only_clauses:
             parameters |= _WITHOUT_SIMPLIFYING | {"linearization_level": 0}
         elif formula.variables < _SMALL:
-            parameters |= _WITHOUT_SIMPLIFYING
+            parameters |= _WITHOUT_SIMPLIFYING | {"use_sat_inprocessing": "false"}
         if _has_large_numbers(formula):
             # It would compare a solution with its bound as floats, and presolve adds in 32 bits (or-tools#5293).
             parameters |= {"absolute_gap_limit": 0, "presolve_inclusion_work_limit": 0}
