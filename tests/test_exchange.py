@@ -199,7 +199,7 @@ def test_stored_formulas_of_every_format_still_decode(path):
 def test_every_encoding_goes_out_as_dimacs_and_comes_back(puzzle, encoding):
     settings = {"amo": "product", "count": "totalizer", "integer": "log" if encoding == "pump" else "order"}
     for chosen in ({}, settings):
-        text = "8 0 0 0" if encoding == "strip" else TINY[puzzle]
+        text = {"strip": "8 0 0 0", "route": example("xiangqi")}.get(encoding, TINY[puzzle])
         formula = export(puzzle, text, encoding=encoding, format="dimacs", settings=chosen)
         result = decode(formula, result_for(formula))
         assert check(puzzle, text, result.output) and result.settings == chosen

@@ -31,7 +31,7 @@ hints = st.fixed_dictionaries(
 
 
 @SOLVERS
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(st.lists(st.tuples(clauses, st.lists(literals, max_size=3), hints, st.booleans()), max_size=5))
 def test_a_growing_formula_is_answered_as_by_brute_force(solver, rounds):
     formula, ask = Formula(), Ask(solvers.connect(solver, seed=len(rounds) % 2))

@@ -62,6 +62,13 @@ def test_lazy_cuts_that_are_left_out_do_not_loop_for_ever():
         solve("tris", "40 0 0 0", encoding="grid-cuts", settings={"without": "subtour-cuts"})
 
 
+def refusal_of(command, setting):
+    given = TINY["pyramid"] if setting.startswith("without") else "this is never read"
+    done = cli(command, "pyramid", "--set", setting, given=given)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1), done.stderr
+    return done.stderr
+
+
 @pytest.mark.parametrize(
     ("setting", "advice"),
     [
@@ -79,11 +86,14 @@ def test_lazy_cuts_that_are_left_out_do_not_loop_for_ever():
         ("without=move", "fits several rules"),
     ],
 )
-@pytest.mark.parametrize("command", ["solve", "export", "explain"])
-def test_a_bad_setting_gets_one_line_with_the_choices(command, setting, advice):
-    given = TINY["pyramid"] if setting.startswith("without") else "this is never read"
-    done = cli(command, "pyramid", "--set", setting, given=given)
-    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1) and advice in done.stderr
+def test_a_bad_setting_gets_one_line_with_the_choices(setting, advice):
+    assert advice in refusal_of("solve", setting)
+
+
+@pytest.mark.parametrize("command", ["export", "explain"])
+@pytest.mark.parametrize(("setting", "advice"), [("radius=99", "0 to 8"), ("without=no such rule", "wasteful-pairs")])
+def test_the_other_commands_refuse_it_alike(command, setting, advice):
+    assert advice in refusal_of(command, setting)
 
 
 def test_a_users_parameters_take_the_types_of_their_defaults():

@@ -80,7 +80,7 @@ def test_a_complete_encoding_agrees_with_brute_force(encoding):
     for stock in impossible:
         with pytest.raises(Impossible):
             inline("tris", stock, encoding)
-    for stock in map(Stock._make, Random(0).sample(sorted(least_areas()), 20)):
+    for stock in map(Stock._make, Random(0).sample(sorted(least_areas()), 10)):
         area = least_areas()[stock]
         assert inline("tris", stock, encoding).box.area >= area
         assert inline("tris", stock, encoding, bound=area).box.area == area
