@@ -16,7 +16,7 @@ import swaps
 import tools
 from processes import ROOT
 
-from puzzlesat.encoders.harness.compare import rows, summary
+from puzzlesat.encoders.harness.compare import rows
 
 
 def machine() -> str:
@@ -44,7 +44,6 @@ FIGURES: dict[str, Callable[[], str]] = {
     "perimeter_rules": swaps.perimeter_rules,
     **{puzzle: partial(races.encodings, puzzle) for puzzle in races.LADDERS},
     "paradigms": paradigms.kinds_of_solver,
-    "method": lambda: summary.METHOD,
     "machine": machine,
 }
 

@@ -30,7 +30,7 @@ _COMMON_METHOD = (
     " ended. Times and answers' sizes are medians over the solved runs, and formulas' sizes over all."
     " The virtual best takes the best run on each instance and seed."
 )
-METHOD = "PAR-2 is the mean time, with an unsolved run counted as twice the time limit." + _COMMON_METHOD
+_METHOD = "PAR-2 is the mean time, with an unsolved run counted as twice the time limit." + _COMMON_METHOD
 _METHOD_BY_SIZE = (
     "The size ratio is the geometric mean of each answer's size over the smallest that any run found on its instance,"
     " with an unsolved run counted as twice the largest. “Proved” counts the answers proved optimal, and “found” is"
@@ -148,7 +148,7 @@ def headings(ranked: Sequence[Standing]) -> Sequence[str]:
 
 def method(ranked: Sequence[Standing]) -> str:
     """What the headings mean."""
-    return _METHOD_BY_SIZE if ranked and ranked[0].is_by_size else METHOD
+    return _METHOD_BY_SIZE if ranked and ranked[0].is_by_size else _METHOD
 
 
 class Variant(NamedTuple):
