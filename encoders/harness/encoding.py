@@ -119,7 +119,8 @@ def _note_shadowed_helpers(home: ModuleType, path: str, notify: Notify) -> None:
 
     for name, module in list(sys.modules.items()):
         if name.startswith(f"{home.__name__}.") and (ours := module.__file__):
-            copy = os.path.join(os.path.dirname(path), helper := os.path.basename(ours))
+            helper = os.path.basename(ours)
+            copy = os.path.join(os.path.dirname(path), helper)
             if os.path.isfile(copy) and not os.path.samefile(copy, path) and not cmp(copy, ours, shallow=False):
                 stem = helper.removesuffix(".py")
                 notify(

@@ -175,7 +175,8 @@ def _from_a_thread(solver: Any, model: Any, each: bool) -> Generator[Any, None, 
             mailbox.put(None)
 
     if each:
-        solver.add_solution_callback(listener := Listener())  # noqa: F841  (the solver does not keep it alive)
+        listener = Listener()  # the solver does not keep it alive
+        solver.add_solution_callback(listener)
     thread = Thread(target=search, daemon=True)  # so that this one still hears Ctrl-C
     try:
         thread.start()

@@ -67,7 +67,8 @@ class Beam:
         for _ in range(WAYS):
             if not (moves := self.stage(length).reach(self.ask, state, target, posts)):
                 return
-            yield moves, (after := state.after(moves))
+            after = state.after(moves)
+            yield moves, after
             vacated = state.ours & ~after.ours
             posts |= next(each(vacated & beside(state.slimes) or vacated))
             if length == 1 and not a_jump_from(target) & state.knights & ~posts:

@@ -24,7 +24,8 @@ NEIGHBOURS = {bit: packed(BESIDE[cell]) for bit, cell in CELL.items()}
 
 def each(cells: Cells) -> Iterator[Cells]:
     while cells:
-        yield (lowest := cells & -cells)
+        lowest = cells & -cells
+        yield lowest
         cells ^= lowest
 
 

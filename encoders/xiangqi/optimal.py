@@ -66,13 +66,15 @@ class Improver:
 
     def _by_neighbourhoods(self, turn: int) -> Found:
         """Frees the whole plan, then all that follows a cut, then each window of a few moves."""
-        for order in by_promise(self.board)[1:4] if turn == 0 else ():
-            yield "sweep", self.sweep.clear(self.board, order)
+        if turn == 0:
+            for order in by_promise(self.board)[1:4]:
+                yield "sweep", self.sweep.clear(self.board, order)
         for cut in range((8 + 11 * turn) % RESWEEP_EVERY, len(self.best), RESWEEP_EVERY):
             opening = self.best[:cut]
             board = self.board.after(*opening)
-            for order in by_promise(board)[:2] if board.slimes else ():
-                yield "sweep", [*opening, *self.sweep.clear(board, order)]
+            if board.slimes:
+                for order in by_promise(board)[:2]:
+                    yield "sweep", [*opening, *self.sweep.clear(board, order)]
         effort = min(turn, MOST_EFFORT)
         for moves in shortened(self.board, self.best, self.window, self.ask, 6 + 2 * effort, 200 * 2**effort):
             yield "sweep", moves

@@ -31,7 +31,8 @@ def output_diverted() -> Iterator[None]:
     """Whatever Python or a solver prints meanwhile goes to standard error, and so is no part of the result."""
     with ExitStack() as undoing:
         with suppress(OSError):  # it may be closed
-            undoing.callback(os.close, kept := os.dup(_OUTPUT))
+            kept = os.dup(_OUTPUT)
+            undoing.callback(os.close, kept)
             undoing.callback(os.dup2, kept, _OUTPUT)
             os.dup2(_ERROR, _OUTPUT)
         undoing.enter_context(redirect_stdout(sys.stderr))

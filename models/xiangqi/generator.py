@@ -75,9 +75,10 @@ def _before_the_win(random: Random, knights: int, rooks: int) -> Board:
 def _taken_back(random: Random, board: Board, most_slimes: int) -> Board:
     """The position one move earlier, if there is one. A capture comes first, since it is seldom possible."""
     pieces = random.sample(sorted(board.pieces), len(board.pieces))
-    for end in pieces if len(board.slimes) < most_slimes else ():
-        if not _gaps(board, end) and (before := next(_before_arriving(random, board, end, captures=True), None)):
-            return before
+    if len(board.slimes) < most_slimes:
+        for end in pieces:
+            if not _gaps(board, end) and (before := next(_before_arriving(random, board, end, captures=True), None)):
+                return before
     if board.rooks and random.random() < _SWAP:
         return board.after(Move(random.choice(sorted(board.knights)), random.choice(sorted(board.rooks))))
     quiet = (before for end in pieces for before in _before_arriving(random, board, end, captures=False))
