@@ -1,5 +1,6 @@
 """Budgets and Ctrl-C reach the solver, whoever the caller is, and a function loses nothing on its way to a run."""
 
+import errno
 import json
 import multiprocessing
 import os
@@ -12,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from puzzlesat import Formula, InputError, check, compare, generate, solve
+from puzzlesat import Formula, InputError, SolverFailed, check, compare, generate, solve
 from puzzlesat.encoders.harness.experiments import pools
 from puzzlesat.encoders.harness.running.job import Job
 from puzzlesat.encoders.harness.running.supervisor import run
@@ -114,6 +115,16 @@ def test_the_number_of_jobs_follows_the_cores_that_may_be_used(monkeypatch):
             assert pool.width() == 1
     finally:
         os.sched_setaffinity(0, allowed)
+
+
+def test_a_process_that_the_system_refuses_is_reported_as_that(monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.EAGAIN, "Resource temporarily unavailable")
+
+    monkeypatch.setattr(os, "fork", refuse, raising=False)
+    monkeypatch.setattr(subprocess, "Popen", refuse)
+    with pytest.raises(SolverFailed, match="would not start a process: Resource"):
+        solve("pyramid", PYRAMID)
 
 
 def test_in_process_a_function_is_simply_called():

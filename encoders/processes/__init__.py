@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from typing import IO, TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 
+from ...models.errors import SolverFailed
 from ...models.io.streams import Unfailing
 from . import systems
 
@@ -39,11 +40,14 @@ class Process(Generic[Message]):
         self._may_stray, self._held = may_stray, ExitStack()
         self._messages: IO[bytes]
         self.exit_code = 0  # once it is closed; below 0, the signal that ended it
-        _occupy_standard_streams()
-        if can_fork() and not fresh:
-            self._fork(task)
-        else:
-            self._spawn(task)
+        try:
+            _occupy_standard_streams()
+            if can_fork() and not fresh:
+                self._fork(task)
+            else:
+                self._spawn(task)
+        except OSError as error:
+            raise SolverFailed(f"the system would not start a process: {error.strerror or error}") from None
 
     def __enter__(self) -> Self:
         return self
