@@ -4,7 +4,7 @@ import pytest
 
 from puzzlesat import Formula, PuzzlesatError, Tiling, check, explain, generate, solve
 from puzzlesat.encoders.harness.encoding import package
-from support import EXAMPLES, TINY, board, cli, example, write
+from support import EXAMPLES, LINUX, TINY, board, cli, example, write
 
 REPAINTED = example("pyramid-sample.in")
 TUTORIAL = (EXAMPLES / "my_encoding.py").read_text()
@@ -51,7 +51,7 @@ def test_a_mistake_planted_in_each_rule_is_traced_to_it(puzzle, name, text):
     right = explain(puzzle, text, encoding=name)
     assert right.finding == "right" and sum(rule["constraints"] for rule in right.rules) == right.constraints
     given = {"bound": check(puzzle, text, right.output).size, "answer": right.output}
-    for rule in right.rules:
+    for rule in right.rules if LINUX else right.rules[-1:]:  # each takes a process for every rule
         found = explain(puzzle, text, encoding=with_a_mistake(puzzle, name, rule["sentence"]), **given)
         assert (found.finding, found.conflict, found.minimal) == ("nothing", [rule["sentence"]], True)
         assert found.suspects == [rule["sentence"]] or (rule["kind"] == "puzzle" and not found.suspects)
