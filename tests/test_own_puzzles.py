@@ -148,3 +148,28 @@ def test_a_list_that_is_cut_short_is_printed_and_exits_4():
     words = write("countdown.py", COUNTDOWN), "--all-answers", "--set=stalls=true", "--time-limit=3", "--json"
     done = cli("solve", *words, given="2")
     assert done.returncode == 4 and json.loads(done.stdout)["answers"] == ["9\n", "7\n", "8\n"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "aim", "after", "said"),
+    [
+        ("puzzle", "", "pass", "2 answers, and no other"),
+        ("puzzle", "", "break", "1 answer; the encoding ended without proving"),
+        ("puzzle", "formula.minimise([(1, x)])", "pass", "under an objective"),
+        ("symmetry", "", "pass", "the rule small breaks a symmetry"),
+    ],
+)
+def test_a_list_is_called_whole_only_if_that_is_proved(rule, aim, after, said):
+    listing = f"""
+from puzzlesat import Formula
+def solve(n, ask):
+    formula = Formula()
+    x = formula.integer("x", n)
+    with formula.rule("small", kind="{rule}"):
+        formula.linear([(1, x)], high=1)
+    {aim}
+    for assignment in ask.solutions(formula):
+        yield str(assignment.value(x))
+        {after}
+"""
+    assert said in solve(puzzle(check="def check(n, answer): pass", solve=listing), "4", all_answers=True).message

@@ -56,6 +56,11 @@ class Question(NamedTuple):
     without: Collection[Rule] = frozenset()  # the rules that the user left out
     pin: Callable[[Any], Sequence[int]] | None = None  # the literals that hold for an answer
 
+    @property
+    def own_formula(self) -> Formula:
+        """The encoding's own, where `ask.solutions` asks about a copy."""
+        return self.enumeration.formula if self.enumeration else self.formula
+
     def statements(self) -> Iterator[Statement]:
         return self.formula.statements(without=self.without)
 

@@ -10,7 +10,6 @@ from ... import solvers
 from ...solvers.arguments import reading
 from ...solvers.constraints import terms_of
 from ...solvers.formats.shares import shares
-from ...solvers.formula import Formula
 from ...solvers.lowering import Lowering
 from ...solvers.question import Oracle, Outcome, Question, Reply
 from ...solvers.rules import RuleKind
@@ -79,7 +78,7 @@ class Examiner(Observer[Ending | Sizes | Conflict | Violation]):
 
     def __call__(self, question: Question, solver: Oracle) -> Reply:
         self._solver = solver
-        rules = _own_formula(question).rules_used()
+        rules = question.own_formula.rules_used()
         self._sentences |= dict.fromkeys(rule.sentence for rule in rules if rule not in question.without)
         if not self.improving and (size := question.formula.constraints) >= self._largest_size:
             self._largest, self._largest_size = question.frozen(), size
@@ -124,7 +123,7 @@ class Examiner(Observer[Ending | Sizes | Conflict | Violation]):
             return Refutation(refuted)
         if question.pin is None:
             return Refutation(refuted, advice="Add pin= to the question, and explain will name the very constraints.")
-        own = _own_formula(question)
+        own = question.own_formula
         before = own.mark
         try:
             literals = question.pin(self.run.puzzle.read_answer(known.answer))
@@ -163,11 +162,6 @@ class Examiner(Observer[Ending | Sizes | Conflict | Violation]):
         rules = [share.as_dict() | unknown for share in sizes]
         constraints = sum(share.constraints for share in sizes)
         return Sizes(question.about, question.formula.variables, constraints, rules, bool(question.assume))
-
-
-def _own_formula(question: Question) -> Formula:
-    """The encoding's own, where `ask.solutions` asks about a copy."""
-    return question.enumeration.formula if question.enumeration else question.formula
 
 
 def _refuted(question: Question, optimum: Assignment | None) -> Frozen:

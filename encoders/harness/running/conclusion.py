@@ -4,8 +4,12 @@ from contextlib import suppress
 
 from ....models.errors import GaveUp, WrongAnswer
 from ....models.messages import counted, ignore
+from ...solvers.question import Outcome, Question, Reply
+from ...solvers.rules import RuleKind
 from .job import Job
 from .result import STOPPED_SHORT, Reason, Result, Status
+
+UNPROVED = "the encoding ended without proving that there is no other"
 
 
 def concluded(job: Job, result: Result, unmatched: str) -> Result:
@@ -45,6 +49,18 @@ def judges_objection(job: Job, output: str) -> str:
     return ""
 
 
+def doubt_about_a_list(job: Job, last: Question, reply: Reply) -> str:
+    """Why a list of answers that ends with this question may not have them all."""
+    if reply.verdict is not Outcome.UNSAT:
+        return UNPROVED
+    if last.own_formula.objective:
+        return "under an objective, the others are not looked for"
+    symmetries = [rule for rule in last.own_formula.rules_used() if rule.kind is RuleKind.SYMMETRY]
+    if job.encoding.is_users and (kept := [rule.id for rule in symmetries if rule not in last.without]):
+        return f"the rule {kept[0]} breaks a symmetry, so there may be more"
+    return ""
+
+
 def over_memory(limit: float) -> str:
     return f"the memory limit of {limit:g} MB was passed"
 
@@ -73,6 +89,8 @@ def _listing(job: Job, result: Result) -> Result:
     found = counted(len(answers), "answer")
     if result.status is Status.SOLVED:
         within = "" if job.bound is None else " within the bound"
+        if result.message:
+            return result._replace(message=f"{found}{within}; {result.message}")
         unique = ": it is unique" if len(answers) == 1 else ""
         return result._replace(message=f"{found}{within}, and no other{unique}")
     status = Status.GAVE_UP if result.status is Status.INTERRUPTED else result.status

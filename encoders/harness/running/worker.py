@@ -30,6 +30,7 @@ from ...solvers.methods import Methods
 from ...solvers.question import Outcome, Question, Reply
 from ..encoding import Loaded, loaded, package
 from ..settings import Settings, resolved
+from .conclusion import UNPROVED, doubt_about_a_list
 from .events import Ended, Note, Send
 from .incumbent import FalseBound, Incumbent
 from .job import Job, cannot_list
@@ -67,6 +68,7 @@ class _Worker:
         self._omissions = Omissions(settings.without, settings.hints, send)
         self._incumbent = Incumbent(job, puzzle, send, self._meter.seconds)
         self._started, self._least_size = perf_counter(), 0
+        self._doubt = UNPROVED if job.all_answers else ""
         self._ask = Ask(self._consult, job.bound, self._record_bound, bool(solvers.find(solver).takes))
         can_share = not (self._is_watched or job.in_process) and (can_fork() or not job.runs_users_code)
         if job.workers > 1 and can_share:
@@ -76,7 +78,7 @@ class _Worker:
         self._meter.switch(BUILDING)
         try:
             self._solve()
-            ending = Ended(Status.SOLVED)
+            ending = Ended(Status.SOLVED, self._doubt)
         except StopRun as cause:
             ending = Ended(Status.GAVE_UP, str(cause))
         except (Exception, SystemExit) as error:
@@ -165,7 +167,10 @@ class _Worker:
         question = self._omissions.applied(question)
         if question.bound is not None and question.bound < self._least_size and not self._is_watched:
             return Reply(Outcome.UNSAT)  # counting has settled it
-        return self._observer(question, self._meter)
+        reply = self._observer(question, self._meter)
+        if job.all_answers:
+            self._doubt = doubt_about_a_list(job, question, reply)
+        return reply
 
     def _record_bound(self, size: int) -> None:
         if self._observer.trusts_bounds:
