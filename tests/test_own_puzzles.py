@@ -3,6 +3,8 @@ import os
 from pathlib import Path
 
 import pytest
+from pysat.examples.rc2 import RC2
+from pysat.formula import WCNF
 
 import puzzlesat
 from puzzlesat import Formula, GaveUp, Impossible, InputError, SolverFailed, check, solve
@@ -173,3 +175,19 @@ def solve(n, ask):
         {after}
 """
     assert said in solve(puzzle(check="def check(n, answer): pass", solve=listing), "4", all_answers=True).message
+
+
+def test_the_export_of_ever_better_solutions_keeps_their_objective():
+    least = """
+from puzzlesat import Formula
+def solve(n, ask):
+    formula = Formula()
+    x = formula.integer("x", range(n, 20))
+    formula.minimise([(1, x)])
+    yield from (str(assignment.value(x)) for assignment in ask.solutions(formula))
+"""
+    path = puzzle(check="def check(n, answer): return int(answer) >= n", solve=least)
+    formula = puzzlesat.export(path, "5", format="wcnf")
+    with RC2(WCNF(from_string=formula.decode())) as solver:
+        result = f"s OPTIMUM FOUND\nv {' '.join(map(str, solver.compute()))}\n"
+    assert WCNF(from_string=formula.decode()).soft and puzzlesat.decode(formula, result, puzzle=path).output == "5\n"

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from ...solvers.formats.document import Document, Opening, Style
 from ...solvers.formula import Assignment, Formula
 from ...solvers.log import Mark
-from ...solvers.question import Question, Reply
+from ...solvers.question import Outcome, Question, Reply
 from ..running.events import Ended
 from ..running.observer import Finding, Observer
 from ..settings import describe
@@ -46,6 +46,16 @@ class Recorded(NamedTuple):
         is_current = self.asked.formula.mark == self.mark and self.asked.formula.objective is self.objective
         return self.asked if is_current else self.frozen()
 
+    @property
+    def with_objective(self) -> Question:
+        """`ask.solutions` asks with a bound in place of the objective, but an outside solver needs that too."""
+        enumeration = self.asked.enumeration
+        if not (enumeration and enumeration.objective) or self.reply.verdict is Outcome.UNSAT:
+            return self.question
+        question = self.frozen()
+        question.formula.objective, question.formula.offset = enumeration.objective, enumeration.formula.offset
+        return question
+
 
 class _Noted(Assignment):
     """Notes the values that are read, which are far fewer than those that are set."""
@@ -78,7 +88,7 @@ class Recorder(Observer[Finding]):
 
     def document(self, recorded: Recorded, style: Style, ending: Ended | None = None) -> Document:
         """Given how the run ended, the question is its last."""
-        job, question = self.run.job, recorded.question
+        job, question = self.run.job, recorded.with_objective
         name = os.path.basename(job.encoding.name)
         header = Header(
             puzzle=job.puzzle.name,
