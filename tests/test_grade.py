@@ -180,3 +180,16 @@ def test_what_is_no_students_fault_stops_the_grading():
         grade(QUEENS, "absent.py")
     with pytest.raises(SolverFailed, match="the reference went wrong"):
         grade(QUEENS, "default", cases="4", reference=lambda n, ask: "1 2 3 4")
+
+
+def test_a_helper_gets_no_line_and_a_student_who_gets_none_is_named():
+    right = "from util import ANSWER\ndef solve(n, ask): return ANSWER"
+    handed_in = {"ann/mine.py": right, "ann/util.py": "ANSWER = '1'", "bob/util.py": "def slove(n, ask): pass"}
+    for name, source in (handed_in | {"carl/src/mine.py": right, "dora.py.txt": right, "README.txt": ""}).items():
+        Path("class", name).parent.mkdir(parents=True, exist_ok=True)
+        write(Path("class", name), source)
+    notes = []
+    rows = grade(QUEENS, "class", cases="1", notify=notes.append).grades
+    verdicts = {Path(row["encoding"]).as_posix(): row["verdict"] for row in rows}
+    assert verdicts == {"class/ann/mine.py": "passed", "class/bob/util.py": "failed"}
+    assert "carl" in notes[0] and "dora" in notes[0] and "README" not in notes[0]

@@ -49,7 +49,7 @@ class Plan(NamedTuple):
         **options: Any,
     ) -> "Plan":
         """`options` are fields of Job."""
-        entered, crossed = entrants(puzzle.name, encodings), variants.crossed(settings)
+        entered, crossed = entrants(puzzle.name, encodings, notify), variants.crossed(settings)
         template = Job.of(puzzle, None, **options)
         if template.time_limit is None:
             raise InputError("the time limit must be a number, not None: unsolved runs are scored by it")

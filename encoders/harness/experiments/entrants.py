@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Iterator
-from glob import glob
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
 from ....models.errors import InputError
+from ....models.messages import Notify
 from ..encoding import Encoding, built_in, find
 from .arguments import Names, labelled, path_of
+from .submissions import encodings_in
 
 Crossed = dict[str, list[str]]  # the values of each setting
 
@@ -28,27 +29,24 @@ class Entrant(NamedTuple):
         return (dict(zip(self.crossed, values, strict=True)) for values in product(*self.crossed.values()))
 
 
-def entrants(puzzle: str, given: Any) -> list[Entrant]:
+def entrants(puzzle: str, given: Any, notify: Notify) -> list[Entrant]:
     """Each once. A folder stands for the Python files in it."""
     chosen: list[tuple[str | None, Any]] = []
     for label, choice in labelled(given, "the encodings"):
-        for one in _files_of(puzzle, choice):
+        for one in _files_of(puzzle, choice, notify):
             if (label, one) not in chosen:
                 chosen.append((label, one))
     names, found = Names(), [(label, _entrant(puzzle, choice)) for label, choice in chosen]
     return [entrant._replace(name=names.new(label or entrant.name)) for label, entrant in found]
 
 
-def _files_of(puzzle: str, choice: Any) -> list[Any]:
+def _files_of(puzzle: str, choice: Any, notify: Notify) -> list[Any]:
     """A choice that is no folder stands for itself."""
     if not isinstance(choice, str | os.PathLike):
         return [built_in(puzzle)[0] if choice is None else choice]
     if (name := path_of(choice, "an encoding")) in built_in(puzzle) or not os.path.isdir(name):
         return [name]
-    inside = glob("*.[pP][yY]", root_dir=name) or glob("*/*.[pP][yY]", root_dir=name)  # each student may have a folder
-    if not inside:
-        raise InputError(f"the folder {name} holds no encoding, which is a file named *.py")
-    return [os.path.join(name, one) for one in sorted(inside) if not one.startswith("__")]
+    return encodings_in(name, notify)
 
 
 def _entrant(puzzle: str, choice: Any) -> Entrant:

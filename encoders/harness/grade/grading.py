@@ -47,7 +47,7 @@ def grade(
     require_type(time_limit, "the time limit", "a number", int, float)
     trusted = Job.of(puzzle, reference, time_limit=time_limit, memory_limit=MEMORY_LIMIT)
     jobs = None if jobs is None else amount(jobs, "jobs", pools.MOST_JOBS)
-    candidates = [_Candidate(entrant) for entrant in entrants(trusted.puzzle.name, encodings)]
+    candidates = [_Candidate(entrant) for entrant in entrants(trusted.puzzle.name, encodings, notify)]
     if not 1 <= len(candidates) <= MOST_ENCODINGS:
         raise InputError(f"grade takes from 1 to {MOST_ENCODINGS:,} encodings, not {len(candidates):,}")
     instances = all_cases.instances(trusted.puzzle, cases, notify)
