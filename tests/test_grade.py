@@ -193,3 +193,11 @@ def test_a_helper_gets_no_line_and_a_student_who_gets_none_is_named():
     verdicts = {Path(row["encoding"]).as_posix(): row["verdict"] for row in rows}
     assert verdicts == {"class/ann/mine.py": "passed", "class/bob/util.py": "failed"}
     assert "carl" in notes[0] and "dora" in notes[0] and "README" not in notes[0]
+
+
+def test_a_reference_that_a_checked_answer_refutes_is_reported():
+    never = write("never.py", "import puzzlesat\ndef solve(n, ask):\n    raise puzzlesat.Impossible")
+    notes = []
+    grade(QUEENS, "default", cases=["3", "4"], reference=never, notify=notes.append)
+    (note,) = notes
+    assert "the reference is wrong" in note and "instance 2" in note

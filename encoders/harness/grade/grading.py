@@ -14,6 +14,7 @@ from ..experiments import MEMORY_LIMIT, TIME_LIMIT, pools
 from ..experiments.arguments import amount, path_of
 from ..experiments.entrants import Entrant, entrants
 from ..progress import progress_bar
+from ..reference import Known
 from ..running.job import Instance, Job
 from ..running.result import Reason, Result, Status
 from ..running.supervisor import run
@@ -61,7 +62,7 @@ def grade(
     if folder:
         files.require_writable_folder(folder)
 
-    _try_all(candidates, all_cases.solved(trusted, instances, jobs, notify), trusted, jobs)
+    _try_all(candidates, all_cases.solved(trusted, instances, jobs, notify), trusted, jobs, notify)
     found = [candidate.grade for candidate in candidates]
     grades = Grades(saved_in(folder, found, read) if folder else found, trusted)
     if sheet:
@@ -102,7 +103,9 @@ class _Attempt(NamedTuple):
         return run(self.job, cancel=cancel)
 
 
-def _try_all(candidates: Sequence[_Candidate], cases: Sequence[Exercise], template: Job, jobs: int | None) -> None:
+def _try_all(
+    candidates: Sequence[_Candidate], cases: Sequence[Exercise], template: Job, jobs: int | None, notify: Notify
+) -> None:
     def attempts(skip: Callable[[], None]) -> Iterator[_Attempt]:
         for candidate, (place, case) in product(candidates, enumerate(cases)):
             if candidate.is_settled:
@@ -111,7 +114,14 @@ def _try_all(candidates: Sequence[_Candidate], cases: Sequence[Exercise], templa
                 job = template._replace(encoding=candidate.grade.encoding, instance=case.instance.text, to_the_end=True)
                 yield _Attempt(candidate, place, job)
 
+    refuters: dict[int, str] = {}  # of the reference, by the case's place
     with pools.local(_Attempt.result, jobs) as pool, progress_bar(len(candidates) * len(cases)) as advance:
         for (candidate, place, job), result in pool.results(attempts(advance)):
             candidate.hear(place, cases[place], job, result)
+            if cases[place].known.exists is False and Known.from_run(job, result).exists:
+                refuters.setdefault(place, candidate.grade.name)
             advance()
+    if refuters:
+        place = min(refuters)
+        claim = f"it says that {cases[place].instance.name} has no answer, but {refuters[place]} found one"
+        notify(f"the reference is wrong, so these grades may be too kind: {claim}")
