@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from puzzlesat import check, compare, generate, models
+from puzzlesat import check, compare, generate, models, solve
 from puzzlesat.encoders.harness.batch import Output, for_each
 from puzzlesat.models.io.folders import contents
 from support import EXAMPLES, cli, write
@@ -142,3 +142,15 @@ def test_an_instance_that_kills_the_shared_process_costs_only_itself():
     tree({f"{name}.in": SMALL for name in "abc"})
     assert for_each("tris", "cases", "out", work, print, encoding=None) == 0
     assert [Path(f"out/{name}.out").read_text() for name in "abc"] == ["shared", "alone", "shared"]
+
+
+def test_the_packages_of_polygon_and_cms_are_read_as_their_judges_read_them():
+    answer = solve("tris", SMALL).output
+    strays = {"tags": "greedy", "files/tests/validator-tests/01": "2 2", "statements/english/example.01": SMALL}
+    polygon = tree({"problem.xml": "", "tests/01": SMALL, "tests/01.a": answer} | strays, "polygon")
+    cms = tree({"task.yaml": "", "input/input0.txt": SMALL, "output/output0.txt": answer, "gen/GEN": "1"}, "cms")
+    apart = tree({"1.txt": SMALL}, "in"), tree({"1.txt": answer}, "out")
+    assert (names("tris", polygon), names("tris", cms)) == (["tests/01"], ["input/input0"])
+    for folders in ([polygon], [cms], ["cms/input", "cms/output"], apart):
+        assert cli("check", "tris", *folders).returncode == 0
+    assert names("tris", tree({"t.in.1": SMALL, "t.out.1": answer, "answer.1": answer})) == ["t.in.1"]

@@ -15,7 +15,7 @@ from .reading import read_instance
 
 # What lies beside instances, and would pass for one with a puzzle that reads any text.
 _OTHER_FILES = (
-    *("*.a", "*.ans", "*.ok", "*.out", "*.sol", "output[0-9._]*"),
+    *("*.a", "*.ans", "*.ok", "*.out", "*.sol", "*.ans.*", "*.out.*", "answer[0-9._]*", "output[0-9._]*"),
     *("*.desc", "*.download", "*.hint", "*.interaction", "*.statement"),
     *("problem.yaml", "test_group.yaml", "testdata.yaml"),
     *("license*", "readme*", "*.drat", "*.bak", "*~", "desktop.ini", "thumbs.db"),
@@ -25,6 +25,8 @@ _OTHER_FOLDERS = (
     *("*.files", "*_validator", "*_validators", "invalid_*put", "problem_statement", "statement", "submissions"),
     *("__macosx", "__pycache__", "venv"),
 )
+# A package of Polygon or of CMS keeps its tests in these folders, and is known by this file.
+_PACKAGES = {"problem.xml": ("pretests", "tests"), "task.yaml": ("input",)}
 # How our own exports, indexes, results and sheets begin.
 _OUR_OWN = re.compile(
     rb'puzzlesat format \d|a formula from puzzlesat|^c puzzlesat {|"format": "puzzlesat '
@@ -94,7 +96,8 @@ def _walk(folder: str, visited: set[str]) -> Iterator[str]:
     with explained("list", folder):
         names = sorted(name for name in os.listdir(folder) if not name.startswith("."))
     visited.add(os.path.realpath(folder))
-    for name in names:
+    tests = [name for marker, homes in _PACKAGES.items() if marker in names for name in homes if name in names]
+    for name in tests or names:
         path = os.path.normpath(os.path.join(folder, name))
         if not os.path.isdir(path) or _matches(name, _OTHER_FOLDERS) or not os.access(path, os.R_OK):
             yield path

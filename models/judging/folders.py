@@ -23,7 +23,7 @@ Judge = Callable[[Puzzle[Any, Any], Case], str]  # gives a line of approval, or 
 def check_answers(puzzle: PuzzleChoice, folder: str, answers: str, notify: Notify) -> int:
     if not os.path.isdir(answers):
         raise InputError(f"{folder} is a folder of instances, but {answers} is no folder of answers")
-    return _judge_each(puzzle, folder, partial(_check_answer, answers), notify, names_matter=True)
+    return _judge_each(puzzle, folder, partial(_check_answer, folder, answers), notify, names_matter=True)
 
 
 def check_tests(puzzle: PuzzleChoice, folder: str, notify: Notify) -> int:
@@ -53,9 +53,11 @@ def _check_test(puzzle: Puzzle[Any, Any], case: Case) -> str:
     return "ok"
 
 
-def _check_answer(answers: str, puzzle: Puzzle[Any, Any], case: Case) -> str:
+def _check_answer(folder: str, answers: str, puzzle: Puzzle[Any, Any], case: Case) -> str:
     instance = files.read(case.path, puzzle.instance_limit)
-    paths = [os.path.join(answers, case.name + suffix) for suffix in _ANSWERS]
+    namesake = os.path.relpath(case.path, folder)  # as in/1.txt has in out/1.txt
+    names = [*(case.name + suffix for suffix in _ANSWERS), namesake.replace("input", "output"), namesake]
+    paths = [os.path.join(answers, name) for name in names]
     found = [path for path in paths if os.path.isfile(path) and files.identity(path) != files.identity(case.path)]
     if not found:
         read_instance(puzzle, instance)  # a fault of the test comes first
