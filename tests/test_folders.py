@@ -154,3 +154,12 @@ def test_the_packages_of_polygon_and_cms_are_read_as_their_judges_read_them():
     for folders in ([polygon], [cms], ["cms/input", "cms/output"], apart):
         assert cli("check", "tris", *folders).returncode == 0
     assert names("tris", tree({"t.in.1": SMALL, "t.out.1": answer, "answer.1": answer})) == ["t.in.1"]
+
+
+def test_each_answer_of_a_list_is_checked():
+    queens = EXAMPLES / "queens.py"
+    assert cli("solve", queens, tree({"6.in": "6"}), "-o", "out", "--all-answers", "--json").returncode == 0
+    assert cli("check", queens, "cases", "out").returncode == 0
+    result = json.loads(Path("out/6.json").read_text())
+    write("out/6.json", json.dumps(result | {"answers": [*result["answers"], "1 2 3 4 5 6\n"]}))
+    assert cli("check", queens, "cases", "out").returncode == 1

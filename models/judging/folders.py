@@ -1,7 +1,7 @@
 """Verdicts on a whole folder: of the answers that `solve` wrote, or of a contest's tests."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -62,18 +62,21 @@ def _check_answer(folder: str, answers: str, puzzle: Puzzle[Any, Any], case: Cas
     if not found:
         read_instance(puzzle, instance)  # a fault of the test comes first
         raise WrongAnswer(f"missing: there is no {paths[0]}")
-    if not (verdict := verdict_on(puzzle, instance, _answer_in(found[0]))):
-        raise WrongAnswer(str(verdict))
-    return str(verdict)
+    verdicts = [verdict_on(puzzle, instance, answer) for answer in _answers_in(found[0])]
+    if rejections := [verdict for verdict in verdicts if not verdict]:
+        raise WrongAnswer(str(rejections[0]))
+    return str(verdicts[0])
 
 
-def _answer_in(path: str) -> str | bytes:
+def _answers_in(path: str) -> Sequence[str | bytes]:
+    """Only JSON keeps those of --all-answers apart."""
     content = files.read(path, ANSWER_LIMIT)
     if files.suffix(path) != ".json":
-        return content
+        return [content]
     import json
 
     try:
-        return str(json.loads(content)["output"])
-    except (KeyError, RecursionError, TypeError, ValueError):
+        result = json.loads(content)
+        return [str(answer) for answer in result.get("answers") or [result["output"]]]
+    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
         raise WrongAnswer(f"malformed: {path} is not what `solve --json` writes") from None
