@@ -18,7 +18,7 @@ _HAS_SOLVE = re.compile(r"^(?:def +solve\b|solve *=|from\b.*(?:\bsolve\b|\*))", 
 
 def encodings_in(folder: str, notify: Notify) -> list[str]:
     """Its Python files or, if it has none, those of its sub-folders, since each student may have one."""
-    found = _python_files(folder, "*.[pP][yY]") or _python_files(folder, "*/*.[pP][yY]")
+    found = _entries(folder, "*.[pP][yY]") or _entries(folder, "*/*.[pP][yY]")
     if not found:
         raise InputError(f"the folder {folder} holds no encoding, which is a file named *.py")
     if passed_over := _passed_over(folder, found):
@@ -26,16 +26,14 @@ def encodings_in(folder: str, notify: Notify) -> list[str]:
     return _without_helpers([os.path.join(folder, name) for name in found])
 
 
-def _python_files(folder: str, pattern: str) -> list[str]:
+def _entries(folder: str, pattern: str) -> list[str]:
     return sorted(name for name in glob(pattern, root_dir=folder) if not name.startswith("__"))
 
 
 def _passed_over(folder: str, found: Sequence[str]) -> list[str]:
     """What may be someone's work, though none of its files was found."""
     used = {name.split(os.sep)[0] for name in found}
-    others = [
-        os.path.join(folder, name) for name in glob("*", root_dir=folder) if name not in used and name[:2] != "__"
-    ]
+    others = [os.path.join(folder, name) for name in _entries(folder, "*") if name not in used]
     return sorted(path for path in others if os.path.isdir(path) or ".py" in os.path.basename(path).lower())
 
 
