@@ -97,6 +97,13 @@ def test_borrowed_clauses_get_a_note_and_collide_with_nothing(solver):
     assert sum(map(assignment.holds, many)) == 2 and len(set(formula.names())) == formula.variables
 
 
+def test_a_constant_among_the_terms_gets_a_note():
+    formula = Formula()
+    x, _ = formula.integers("x", "ab", 9).values()
+    with pytest.warns(UserWarning, match=r"line \d+: a term holds no constant, so 2 stands for x\[b\]"):
+        formula.equation([(1, x), (1, 2)], 5)
+
+
 def test_a_copy_of_a_formula_grows_apart_from_it():
     formula = Formula()
     x = formula.boolean("x")

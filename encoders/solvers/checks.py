@@ -125,8 +125,12 @@ class Checking(Trusting):
         return [self.clause(tuple(items(clause, "literals"))) for clause in items(clauses, "clauses")]
 
     def terms(self, terms: Terms) -> Terms:
-        pairs = (_pair(term, "a term is a pair (coefficient, variable)") for term in items(terms, "terms"))
-        return [(self.number(factor, "a term's coefficient"), self._addend(addend)) for factor, addend in pairs]
+        pairs = [_pair(term, "a term is a pair (coefficient, variable)") for term in items(terms, "terms")]
+        read = [(self.number(factor, "a term's coefficient"), self._addend(addend)) for factor, addend in pairs]
+        plain = [addend for _, addend in pairs if type(addend) is int]
+        if 0 < len(plain) < len(pairs):
+            self._note(f"a term holds no constant, so {plain[0]} stands for {self._named(plain[0])}")
+        return read
 
     def arcs(self, arcs: Mapping[Any, int]) -> Mapping[Any, int]:
         if not isinstance(arcs, Mapping):
