@@ -87,7 +87,7 @@ def decode(
     for name, text, limit in (("the formula", formula, FORMULA_LIMIT), ("the result", result, RESULT_LIMIT)):
         require_type(text, name, "a file's text", str, bytes, bytearray)
         require_within(text, limit, name)
-    with _prefixed("the formula cannot be read"):
+    with _prefixed("the formula cannot be read as DIMACS or WCNF"):
         problem, comments = dimacs.read(to_text(formula))
         head, variables = header.read(comments)
     source = _puzzle_of(head, puzzle)
