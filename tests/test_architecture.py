@@ -105,6 +105,14 @@ def test_a_plain_solve_imports_nothing_that_it_does_not_need():
     )
 
 
+@pytest.mark.parametrize("puzzle", ["pyramid", "xiangqi"])
+def test_a_solve_in_plain_clauses_imports_no_lowering_of_integers(puzzle):
+    command = [sys.executable, "-X", "importtime", "-m", "puzzlesat", "solve", puzzle, EXAMPLES / f"{puzzle}.in"]
+    log = subprocess.run([*command, "--in-process"], capture_output=True, text=True, check=True).stderr
+    assert "lowering.cnf" in log
+    assert not re.findall(r"lowering\.(?:integers|linear|global_constraints|circuits)|ortools|numpy", log)
+
+
 def test_a_caller_still_gets_the_whole_of_logging_and_of_or_tools():
     steps = "import puzzlesat; puzzlesat.connect(); import logging, ortools; from ortools.sat.python import cp_model"
     uses = "logging.getLogger(ortools.__version__); cp_model.CpSolver().solve(cp_model.CpModel())"

@@ -2,11 +2,12 @@
 
 Counters and adders need variables of their own while the formula still grows, so the clauses have their own
 numbering. A formula of Booleans and plain clauses keeps its numbers, and its clauses pass straight through.
+Nor does it wait for the modules that lower integers and sums: each is imported when it is first needed.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from ..constraints import Bulk, Clauses, Count, Linear, Outside, Relation, negated
 from ..formula import Formula
@@ -16,10 +17,13 @@ from ..methods import IntegerEncoding, Methods
 from ..question import Question, Reply
 from ..rules import Rule
 from ..variables import BOOLEAN, Assignment, Domain, Variables
-from . import global_constraints, integers, linear, sums
+from . import sums
 from .cnf import Cnf, Query, Weighted
-from .integers import Integer
 from .sizes import require_room
+
+if TYPE_CHECKING:
+    from .integers import Integer
+    from .linear import Sum
 
 DOMAINS = Rule("an integer stays within its domain", "integer-domains")
 BOUNDS = Rule("the objective is within a trial bound", "objective-bounds")
@@ -65,6 +69,8 @@ class Lowering:
     @contextmanager
     def trial_bound(self, coefficients: Mapping[int, int], most: int) -> Iterator[int]:
         """A literal that holds the sum to `most` if it is assumed. It is made false afterwards."""
+        from . import linear
+
         self.cnf.rule = BOUNDS
         (within,) = self.cnf.fresh("within", [most])
         linear.inside(self.cnf, self._sum(coefficients), None, most, [-within], self.methods.sum)
@@ -87,12 +93,18 @@ class Lowering:
     def literals(self, literals: Sequence[int]) -> tuple[int, ...]:
         return tuple(map(self._moved.get, literals, literals))
 
-    def integer(self, variable: int) -> Integer:
+    def integer(self, variable: int) -> "Integer":
         """Any variable, as the digits that spell its value."""
-        return self._integers.get(variable) or integers.Order(BOOLEAN, self.literal(variable))
+        if integer := self._integers.get(variable):
+            return integer
+        from . import integers
+
+        return integers.Order(BOOLEAN, self.literal(variable))
 
     def weighted(self, coefficients: Mapping[int, int]) -> tuple[Weighted, int]:
         """A sum as literals with weights above 0, and a constant."""
+        from . import linear
+
         return linear.weighted(self._sum(coefficients))
 
     def names(self, formula: Formula) -> list[str]:
@@ -118,6 +130,8 @@ class Lowering:
             return
         cnf.rule, method = DOMAINS, self.methods.integer
         if method is not IntegerEncoding.LOG:
+            from . import integers
+
             values = sum(min(len(formula.domains.get(variable, ())), integers.MOST_VALUES) for variable in new)
             clauses = values * (3 if method is IntegerEncoding.DIRECT else 1)
             require_room(clauses, f"a set of integers with {values:,} values in all", f"integer={method}")
@@ -129,6 +143,8 @@ class Lowering:
         if domain is None:
             literal = cnf.variables = cnf.variables + 1
         else:
+            from . import integers
+
             integer = self._integers[variable] = integers.encoded(domain, method, cnf.variables + 1)
             self._auxiliaries.domains[variable] = domain
             cnf.variables += len(integer.digits)
@@ -154,10 +170,21 @@ class Lowering:
                 self._lower(part)
 
     def _lower(self, content: Relation | Clauses) -> None:
-        cnf, methods = self.cnf, self.methods
         match content:
             case Count(literals=literals, number=number, exact=exact, when=when):
-                sums.count(cnf, self.literals(literals), number, exact, self._unless(when), methods)
+                sums.count(self.cnf, self.literals(literals), number, exact, self._unless(when), self.methods)
+            case Relation():
+                self._lower_over_integers(content)
+            case Bulk() if self._moved:
+                self.cnf.add(Bulk(len(content), lambda: map(self.literals, content)))
+            case Bulk() | list():
+                self.cnf.add(map(self.literals, content) if self._moved else content)
+
+    def _lower_over_integers(self, content: Relation) -> None:
+        from . import global_constraints, linear
+
+        cnf, methods = self.cnf, self.methods
+        match content:
             case Linear(coefficients=coefficients, low=low, high=high, when=when):
                 linear.inside(cnf, self._sum(coefficients), low, high, self._unless(when), methods.sum)
             case Outside(inside=Linear(coefficients=coefficients, low=low, high=high), when=when):
@@ -178,14 +205,10 @@ class Lowering:
                 from .circuits import circuit
 
                 circuit(cnf, Circuit([(tail, head, self.literal(used)) for tail, head, used in arcs]), methods)
-            case Relation():
+            case _:
                 self._lower_in_parts(content)
-            case Bulk() if self._moved:
-                cnf.add(Bulk(len(content), lambda: map(self.literals, content)))
-            case Bulk() | list():
-                cnf.add(map(self.literals, content) if self._moved else content)
 
-    def _sum(self, coefficients: Mapping[int, int]) -> linear.Sum:
+    def _sum(self, coefficients: Mapping[int, int]) -> "Sum":
         return [(factor, self.integer(variable)) for variable, factor in coefficients.items()]
 
     def _unless(self, when: Iterable[int]) -> tuple[int, ...]:
