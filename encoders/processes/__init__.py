@@ -4,9 +4,9 @@ Most solvers cannot be interrupted, so a hard limit needs a process to kill. Our
 takes a millisecond, and are otherwise new interpreters. Each is spared the terminal's Ctrl-C, and ends with its parent.
 """
 
+import _pickle as pickle  # all that we need of `pickle`, whose own import would add 2% to a short run
 import gc
 import os
-import pickle
 import signal
 import sys
 import threading
