@@ -56,6 +56,8 @@ class Trusting:
     def condition(self, when: When) -> Sequence[int]:
         if when is None:
             return ()
+        if isinstance(when, int):  # as most are, and the test below is slow
+            return (self.literal(when),)
         return self.literals(when) if isinstance(when, Iterable) else (self.literal(when),)
 
     def addends(self, addends: Iterable[int]) -> Sequence[int]:

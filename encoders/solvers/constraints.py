@@ -5,6 +5,7 @@ A clause is a plain sequence of literals. Every other kind is a subclass of Rela
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
+from operator import neg
 
 from ...models.errors import SolverFailed
 from .variables import Variables
@@ -245,7 +246,7 @@ def terms_of(coefficients: Mapping[int, int], sign: int = 1) -> list[tuple[int, 
 
 
 def negated(literals: Iterable[int]) -> tuple[int, ...]:
-    return tuple(-literal for literal in literals)
+    return tuple(map(neg, literals))
 
 
 def collected(terms: Terms) -> tuple[dict[int, int], int]:

@@ -141,3 +141,8 @@ class Model(Assignment):
 
     def value(self, variable: int) -> int:
         return int(variable <= len(self.values) and self.values[variable - 1] > 0)
+
+    def chosen(self, family: Mapping[Key, int]) -> list[Key]:
+        """With no call for each literal, since a plan is read off thousands."""
+        values, known = self.values, len(self.values)
+        return [key for key, one in family.items() if (abs(one) <= known and values[abs(one) - 1] > 0) == (one > 0)]
