@@ -53,7 +53,8 @@ class Perimeter:
     def _one_move_earlier(self) -> Iterator[tuple[str, Columns]]:
         for name, undoing in self._undoings.items():
             parts = [columns for then, columns in self._by_next_move.items() if (name, then) not in self._wasteful]
-            yield name, [b"".join([columns[position] for columns in parts]) for position in undoing]
+            joined = list(map(b"".join, zip(*parts, strict=True)))
+            yield name, [joined[position] for position in undoing]
 
 
 def looks(size: int) -> Sequence[Look]:

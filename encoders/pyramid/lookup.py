@@ -8,6 +8,7 @@ bucket[k,n,b] is a node of the trie over the first n keys; ruled_out[k,g,l] is a
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain, combinations, product
 from math import prod
 
@@ -70,8 +71,8 @@ class Lookup:
                 same, differ = facts[0][-1]  # of the first and last stickers; either shows that they were read
                 formula.extend([(read, -same), (read, -differ), (turn, -read)])
             with formula.rule("a contrary fact rules a filter's look out", id="rule-out-looks", kind="implied"):
-                for out, own in zip(ruled_out, facts, strict=True):
-                    formula.extend([(out, -contrary) for _, contrary in own])
+                each_look = zip(ruled_out, facts, strict=True)
+                formula.extend((out, -contrary) for out, own in each_look for _, contrary in own)
             yield ruled_out
 
     def _copies(self, stickers: Sequence[Sticker], turn: int, number: int) -> Sequence[Sticker]:
@@ -94,14 +95,9 @@ class Lookup:
                 for a, one in enumerate(stickers[i])
                 for b, two in enumerate(stickers[j])
             )
-        return [
-            [
-                (same[i, j], differ[i, j]) if first[j] == i else (differ[i, j], same[i, j])
-                for i, j in pairs
-                if first[i] == i and first[j] in (i, j)
-            ]
-            for first in looks(len(stickers))
-        ]
+        facts = {(pair, True): (same[pair], differ[pair]) for pair in pairs}
+        facts |= {(pair, False): (differ[pair], same[pair]) for pair in pairs}
+        return [[facts[comparison] for comparison in own] for own in _comparisons(len(stickers))]
 
     def _family(self, name: str, keys: Iterable[object], number: int, legend: str) -> list[int]:
         return list(self._formula.booleans(name, keys, (self._radius, number), legend=f"radius, {legend}").values())
@@ -109,6 +105,15 @@ class Lookup:
 
 def by_sticker(variables: Sequence[int]) -> list[Sticker]:
     return [variables[start : start + len(COLOURS)] for start in range(0, len(variables), len(COLOURS))]
+
+
+@cache
+def _comparisons(size: int) -> list[list[tuple[tuple[int, int], bool]]]:
+    """For each look, the pairs of stickers that tell it from the others, and whether each pair is one colour."""
+    pairs = list(combinations(range(size), 2))
+    return [
+        [((i, j), first[j] == i) for i, j in pairs if first[i] == i and first[j] in (i, j)] for first in looks(size)
+    ]
 
 
 def _branches(parents: Sequence[int], look: Sequence[int], children: Sequence[int]) -> Bulk:

@@ -1,6 +1,5 @@
 """The pyramid: turn faces and repaint until each face has one colour."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import permutations
 from typing import NamedTuple
@@ -40,10 +39,8 @@ def apply(move: Permutation, colours: str) -> str:
 
 def strays(colours: str) -> list[int]:
     """The positions that differ from the commonest colour of their face."""
-    commonest = {
-        face: Counter(colours[at] for at in POSITIONS if FACE_OF[at] == face).most_common(1)[0][0]
-        for face in FACE_CORNERS
-    }
+    faces = {face: [colours[at] for at in POSITIONS if FACE_OF[at] == face] for face in FACE_CORNERS}
+    commonest = {face: max(stickers, key=stickers.count) for face, stickers in faces.items()}
     return [at for at in POSITIONS if colours[at] != commonest[FACE_OF[at]]]
 
 
