@@ -88,7 +88,7 @@ class Game:
     def showing(self, board: Board, left: int) -> list[int]:
         """The literals that make the board the position with so many moves left."""
         contents = zip(self.positions[left], (board.pieces, board.knights, board.slimes), strict=True)
-        return [family[cell] if cell in cells else -family[cell] for family, cells in contents for cell in CELLS]
+        return [one if cell in cells else -one for family, cells in contents for cell, one in family.items()]
 
     def slimes_only_on(self, cells: Container[Cell]) -> list[int]:
         """Goal literals, like the next."""

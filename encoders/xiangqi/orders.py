@@ -17,6 +17,7 @@ class Order:
 
         self.cells = sorted(CELLS, key=rank)
         self.down, self.right = down, right
+        self._behind = {(row, column): ((row - down, column), (row, column - right)) for row, column in self.cells}
 
     def first(self, slimes: Collection[Cell]) -> Cell:
         return next(cell for cell in self.cells if cell in slimes)
@@ -28,9 +29,9 @@ class Order:
     def shadow(self, slimes: Collection[Cell]) -> set[Cell]:
         """The cells between the slimes and the last corner: where the sweep will make them breed."""
         cells: set[Cell] = set()
-        for row, column in self.cells:
-            if (row, column) in slimes or (row - self.down, column) in cells or (row, column - self.right) in cells:
-                cells.add((row, column))
+        for cell, (one, other) in self._behind.items():
+            if cell in slimes or one in cells or other in cells:
+                cells.add(cell)
         return cells
 
 

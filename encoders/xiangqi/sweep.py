@@ -13,6 +13,7 @@ tests check for each stage of each order. Plans are not the shortest.
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import Annotated
 
 from ...models.grid import Cell
@@ -33,7 +34,11 @@ BUDGET = 400  # conflicts
 class Sweep:
     def __init__(self, ask: Ask, horizon: int = HORIZON, budget: int = BUDGET) -> None:
         self.horizon, self.budget = horizon, budget
-        self.ask, self.game, self.walks = ask, Game(), Walks()
+        self.ask, self.game = ask, Game()
+
+    @cached_property
+    def walks(self) -> Walks:
+        return Walks()
 
     def clear(self, board: Board, order: Order) -> list[Move]:
         plan: list[Move] = []
