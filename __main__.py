@@ -6,8 +6,10 @@ import gc
 def main() -> None:
     gc.freeze()
     gc.set_threshold(50_000)  # importing makes many objects, and no garbage
-    from .cli import run
-
+    try:
+        from .cli import run
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
     run()
 
 

@@ -34,6 +34,7 @@ COMMAND = [sys.executable, "-P", "-m", "puzzlesat"]
 CPMPY = ["cpmpy:z3", "cpmpy:highs", "cpmpy:exact", "cpmpy:pumpkin"]
 SMALL = {"tris": "tris.in", "pyramid": "pyramid.in", "xiangqi": "xiangqi-sample.in"}
 WINDOWS, LINUX = sys.platform == "win32", sys.platform == "linux"
+WINE = WINDOWS and hasattr(ctypes.CDLL("ntdll"), "wine_get_version")
 PATIENCE = 1 if LINUX else 5  # a factor for time limits, which elsewhere must cover the start of a new Python
 CRASHING = [name for name, solver in solvers.SOLVERS.items() if WINDOWS and solver.crashes_on_windows]
 FAILING = f"cmd:{shlex.quote(sys.executable)} -c exit(1)"  # an outside solver
@@ -55,7 +56,7 @@ def only_on_linux(reason):
 
 
 needs_dask = pytest.mark.skipif(
-    WINDOWS and hasattr(ctypes.CDLL("ntdll"), "wine_get_version"),
+    WINE,
     reason="Dask hangs under Wine, where it waits for a clock as coarse as that of Windows",
 )
 
@@ -108,6 +109,19 @@ def send(process, how=signal.SIGINT):
 
 def descendants(process):
     return psutil.Process(process.pid).children(recursive=True)
+
+
+def wait_for_work(process, seconds):
+    """Until it and its descendants have computed for that much longer."""
+
+    def computed():
+        return sum(one.cpu_times().user for one in [psutil.Process(process.pid), *descendants(process)])
+
+    if WINE:  # which gives the asker's own time for every process
+        time.sleep(2 * PATIENCE * seconds)
+    else:
+        enough = computed() + seconds
+        eventually(lambda: computed() > enough)
 
 
 def pseudo_terminal():
@@ -179,9 +193,9 @@ def result_for(formula):
         return f"c a comment\ns SATISFIABLE\nv {' '.join(str(x) for x in solver.get_model() if x > 0)}\nv 0\n"
 
 
-def shadowing(module):
+def shadowing(module, error="ImportError('broken')"):
     """An environment in which that module cannot be imported."""
-    write(f"{module}.py", "raise ImportError('broken')")
+    write(f"{module}.py", f"raise {error}")
     return os.environ | {"PYTHONPATH": os.pathsep.join([os.getcwd(), os.environ["PYTHONPATH"]])}
 
 

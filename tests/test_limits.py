@@ -28,7 +28,9 @@ from support import (
     program,
     pseudo_terminal,
     send,
+    shadowing,
     started,
+    wait_for_work,
     write,
 )
 
@@ -44,15 +46,13 @@ def scratch(monkeypatch):
     return Path("scratch")
 
 
-def at_work(process, solver=""):
+def at_work(process, solver):
     """The run's processes, once the solver is under way."""
-
-    def busy():
-        family = descendants(process)
-        ready = Path("begun").exists() if solver == SLEEPER else any(one.cpu_times().user > 0.7 for one in family)
-        return ready and family
-
-    return eventually(busy)
+    if solver == SLEEPER:
+        eventually(Path("begun").exists)
+    else:
+        wait_for_work(process, 0.9)
+    return eventually(lambda: descendants(process))
 
 
 @SOLVERS
@@ -91,6 +91,11 @@ def test_the_solver_dies_with_a_killed_parent(solver, scratch):
     eventually(lambda: not any(map(alive, family)))
 
 
+def test_ctrl_c_while_the_command_is_imported_is_quiet():
+    done = cli(*HARD, env=shadowing("argparse", "KeyboardInterrupt"))
+    assert (done.returncode, done.stderr) == (130, "")
+
+
 def test_ctrl_c_in_an_optimal_run_prints_the_best_so_far():
     text = generate("xiangqi", slimes=3, rooks=10)
     source = """
@@ -110,7 +115,7 @@ def solve(board, ask):
 @pytest.mark.parametrize("how", ["limit", signal.SIGINT])
 def test_every_worker_ends_with_the_run(how):
     limit = ["--time-limit", 3 * PATIENCE] if how == "limit" else []
-    with started(*HARD[:3], "--set", "radius=2", "--workers", 2, *limit) as process:
+    with started(*HARD[:3], "--set", "radius=0", "--workers", 2, *limit) as process:
         family = eventually(lambda: len(all := descendants(process)) >= 3 and all)
         if not limit:
             send(process)

@@ -10,14 +10,13 @@ import sys
 from functools import cache
 from pathlib import Path
 
-import psutil
 import pytest
 
 from puzzlesat import Formula, InputError, SolverFailed, check, compare, generate, solve
 from puzzlesat.encoders.harness.experiments import pools
 from puzzlesat.encoders.harness.running.job import Job
 from puzzlesat.encoders.harness.running.supervisor import run
-from support import cli, descendants, eventually, example, only_on_linux, script, send, started, write
+from support import cli, eventually, example, only_on_linux, script, send, started, wait_for_work, write
 
 PYRAMID, PLAN = example("pyramid"), "x*Xvu"
 SLEEPER = f"cmd:{shlex.quote(sys.executable)} -c 'import time; time.sleep(600)'"
@@ -84,16 +83,12 @@ def test_ctrl_c_in_a_folder_keeps_what_there_is_and_stops(flags):
 
 @pytest.mark.parametrize("solver", ["cpsat", "cadical195", "kissat404", "minisat22", "cmd:"])
 def test_ctrl_c_ends_each_kind_of_solver_in_the_callers_process(solver):
-    def cpu_seconds():
-        return sum(one.cpu_times().user for one in [psutil.Process(process.pid), *descendants(process)])
-
     words = ["solve", "tris", write("in", "2 2 2 2"), "--encoding", write("pigeons.py", PIGEONS), "--in-process"]
     if solver == "cmd:":
         solver = script("import os\nwhile os.path.exists('begun'): pass\nprint('s UNSATISFIABLE')")
     with started(*words, "--solver", solver) as process:
         eventually(Path("begun").exists)
-        before = cpu_seconds()
-        eventually(lambda: cpu_seconds() > before + 0.2)
+        wait_for_work(process, 0.2)
         send(process)
         assert process.communicate(timeout=30) == ("", "") and process.returncode == 130
 
