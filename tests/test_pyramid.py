@@ -9,7 +9,7 @@ from puzzlesat.encoders.pyramid.planning import useful_moves
 from puzzlesat.encoders.solvers import sat
 from puzzlesat.models.pyramid.generator import REPAINTS
 from puzzlesat.models.pyramid.net import FACE_OF
-from puzzlesat.models.pyramid.rules import SOLVED, TURNS, apply, strays
+from puzzlesat.models.pyramid.rules import SOLVED, TURNS, Pyramid, apply, strays
 from puzzlesat.models.pyramid.search import distance
 from support import EXAMPLES, cli, example, inline, parsed
 
@@ -55,6 +55,19 @@ def test_every_encoding_finds_a_shortest_plan(encoding, repaint):
 def test_the_pattern_databases_lose_no_plan(encoding, repaint):
     for depth in (5, 6, 7, 8, 9):
         assert len(inline("pyramid", pyramid(depth, repaint), encoding)) == depth
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_a_repaint_that_no_move_may_follow_loses_no_plan(encoding):
+    """Flipping every edge commutes with each turn and undoes itself, so it is only ever the last move."""
+    flips = {2: 8, 11: 32, 13: 14, 16: 17, 19: 34, 23: 29}
+    flips |= {other: one for one, other in flips.items()}
+    given = Pyramid(SOLVED, tuple(flips.get(at, at) for at in range(len(SOLVED))))
+    moves, wasteful = useful_moves(given)
+    assert all(("*", then) in wasteful for then in moves)
+    for name in "x*uVxwU" if encoding in ("horn", "perimeter") else "x*u":
+        given = given._replace(colours=apply(moves[name], given.colours))
+        assert len(inline("pyramid", given, encoding)) == distance(given, limit=7)
 
 
 def test_a_deep_plan_is_found_by_a_solver_that_forgets(monkeypatch):

@@ -4,7 +4,7 @@ A look is the way that a group of stickers splits by colour, as in table.py. The
 colouring's bucket, and the bucket keeps the looks of its filter groups. Nothing is sorted, and no move is kept.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
 from math import prod
@@ -53,8 +53,14 @@ class Perimeter:
     def _one_move_earlier(self) -> Iterator[tuple[str, Columns]]:
         for name, undoing in self._undoings.items():
             parts = [columns for then, columns in self._by_next_move.items() if (name, then) not in self._wasteful]
-            joined = list(map(b"".join, zip(*parts, strict=True)))
-            yield name, [joined[position] for position in undoing]
+            after = stacked(parts)
+            yield name, [after[position] for position in undoing]
+
+
+def stacked(tables: Iterable[Columns]) -> Columns:
+    """All of their colourings. There may be no table, since every move can be wasteful after a repaint."""
+    no_colourings = [b""] * len(SOLVED)
+    return list(map(b"".join, zip(no_colourings, *tables, strict=True)))
 
 
 def looks(size: int) -> Sequence[Look]:

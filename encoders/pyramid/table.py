@@ -11,7 +11,7 @@ from struct import pack, unpack
 from ...models.pyramid.net import Permutation
 from ...models.pyramid.rules import COLOURS, SOLVED, inverse
 from . import buckets
-from .buckets import Columns, look_numbers
+from .buckets import Columns, look_numbers, stacked
 
 __all__ = ["GROUPS", "LOOKS", "Columns", "colourings", "looks"]
 
@@ -37,10 +37,10 @@ def colourings(moves: Mapping[str, Permutation], wasteful: Collection[tuple[str,
     for _ in range(radius):
         earlier = {}
         for name, move in moves.items():
-            after = _stacked([columns for then, columns in by_next_move.items() if (name, then) not in wasteful])
+            after = stacked([columns for then, columns in by_next_move.items() if (name, then) not in wasteful])
             earlier[name] = [after[position] for position in inverse(move)]
         by_next_move = earlier
-    return _stacked(list(by_next_move.values()))
+    return stacked(list(by_next_move.values()))
 
 
 def looks(table: Columns, groups: Sequence[Sequence[int]]) -> Columns:
@@ -52,7 +52,3 @@ def looks(table: Columns, groups: Sequence[Sequence[int]]) -> Columns:
     distinct = sorted(set(unpack(f">{len(table[0])}Q", rows)))
     packed = pack(f">{len(distinct)}Q", *distinct)
     return [packed[number::_ROW_BYTES] for number in range(len(groups))]
-
-
-def _stacked(tables: Sequence[Columns]) -> Columns:
-    return [b"".join(parts) for parts in zip(*tables, strict=True)]
