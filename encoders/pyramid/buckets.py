@@ -30,11 +30,13 @@ class Perimeter:
         self._radius = 0
         self._by_next_move: dict[str, Columns] = {"": [bytes([COLOURS.index(colour)]) for colour in SOLVED]}
 
+    def colourings(self, radius: int) -> Columns:
+        self._widen(radius)
+        return _stacked(self._by_next_move.values())
+
     def tables(self, radius: int, keys: Sequence[Group], filters: Sequence[Group]) -> list[bytes]:
         """For each filter: the numbers of its looks in each bucket in turn, with END after each bucket."""
-        while self._radius < radius - 1:  # the last ring is the largest by far, and is never held whole
-            self._by_next_move = dict(self._one_move_earlier())
-            self._radius += 1
+        self._widen(radius - 1)  # the last ring is the largest by far, and is never held whole
         buckets = prod(len(looks(len(group))) for group in keys)
         # While it fills, a bucket has a slot for each look, so that no look is listed twice.
         empty_buckets = [_VACANT * len(looks(len(group))) + END for group in filters]
@@ -50,14 +52,19 @@ class Perimeter:
                 _scatter(table, slots, numbers, with_numpy=radius >= _NUMPY_PAYS_FROM)
         return [bytes(table.translate(None, _VACANT)) for table in tables]
 
+    def _widen(self, radius: int) -> None:
+        while self._radius < radius:
+            self._by_next_move = dict(self._one_move_earlier())
+            self._radius += 1
+
     def _one_move_earlier(self) -> Iterator[tuple[str, Columns]]:
         for name, undoing in self._undoings.items():
             parts = [columns for then, columns in self._by_next_move.items() if (name, then) not in self._wasteful]
-            after = stacked(parts)
+            after = _stacked(parts)
             yield name, [after[position] for position in undoing]
 
 
-def stacked(tables: Iterable[Columns]) -> Columns:
+def _stacked(tables: Iterable[Columns]) -> Columns:
     """All of their colourings. There may be no table, since every move can be wasteful after a repaint."""
     no_colourings = [b""] * len(SOLVED)
     return list(map(b"".join, zip(no_colourings, *tables, strict=True)))

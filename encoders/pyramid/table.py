@@ -9,9 +9,8 @@ from collections.abc import Collection, Mapping, Sequence
 from struct import pack, unpack
 
 from ...models.pyramid.net import Permutation
-from ...models.pyramid.rules import COLOURS, SOLVED, inverse
 from . import buckets
-from .buckets import Columns, look_numbers, stacked
+from .buckets import Columns, look_numbers
 
 __all__ = ["GROUPS", "LOOKS", "Columns", "colourings", "looks"]
 
@@ -33,14 +32,7 @@ _ROW_BYTES = 8  # so there can be no more groups than that
 
 def colourings(moves: Mapping[str, Permutation], wasteful: Collection[tuple[str, str]], radius: int) -> Columns:
     """Every colouring that some `radius` moves solve, no two of them in a row wasteful."""
-    by_next_move = {"": [bytes([COLOURS.index(colour)]) for colour in SOLVED]}
-    for _ in range(radius):
-        earlier = {}
-        for name, move in moves.items():
-            after = stacked([columns for then, columns in by_next_move.items() if (name, then) not in wasteful])
-            earlier[name] = [after[position] for position in inverse(move)]
-        by_next_move = earlier
-    return stacked(list(by_next_move.values()))
+    return buckets.Perimeter(moves, wasteful).colourings(radius)
 
 
 def looks(table: Columns, groups: Sequence[Sequence[int]]) -> Columns:
