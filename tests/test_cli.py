@@ -128,6 +128,7 @@ def test_generated_instances_are_as_asked():
         "show tris mine -o mine",
         "compare tris mine --csv mine",
         "compare tris . -o mine",
+        "solve tris --solver cmd:./mine -o mine",
     ],
 )
 def test_an_input_is_never_written_over(words):

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from puzzlesat.models.loader import PUZZLES
 from puzzlesat.models.support.errors import InputError
 from puzzlesat.models.support.files import STANDARD_STREAM, require_outputs_are_not_inputs, require_writable
 from puzzlesat.models.support.messages import quoted
@@ -11,7 +10,6 @@ from puzzlesat.models.support.messages import quoted
 from .options import COMMANDS, INPUT, PUZZLE, Options
 
 RUN_OPTIONS = ("encoding", "solver", "time_limit", "seed", "bound", "workers")
-_FILES_READ = ("input", "answer", "formula", "result", "encoding", "reference")  # options that may name an input file
 
 
 def parse(name: str, words: Sequence[str]) -> Options:
@@ -54,9 +52,13 @@ def require_usable_output(options: Options) -> None:
     """Raise InputError, before any work is done, if the output cannot be written or is also an input."""
     given = vars(options)
     output = STANDARD_STREAM if options.is_batch else given.get("output", STANDARD_STREAM)
-    own_puzzle = None if given.get("puzzle") in PUZZLES else given.get("puzzle")
+    inputs = [given.get(name) for name in ("input", "answer", "formula", "result")]
+    if (solver := given.get("solver") or "").startswith("cmd:"):
+        from puzzlesat.encoders.backends import external
+
+        inputs += external.parse(solver.removeprefix("cmd:"))
     require_writable(output)
-    require_outputs_are_not_inputs([output, given.get("target")], [own_puzzle, *map(given.get, _FILES_READ)])
+    require_outputs_are_not_inputs([output, given.get("target")], inputs)
 
 
 def drop_judge_flags(words: Sequence[str]) -> Sequence[str]:

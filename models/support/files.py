@@ -19,6 +19,7 @@ UNREADABLE = "\ufffd"
 _STRAY_BYTES = dict.fromkeys(range(0xDC80, 0xDD00), UNREADABLE) | {0xDCA0: "\xa0", 0xDC85: "\u2026"}
 # For each compression suffix, this gives the library and the magic bytes that its files begin with.
 _COMPRESSIONS = {".gz": ("gzip", b"\x1f\x8b"), ".bz2": ("bz2", b"BZh"), ".xz": ("lzma", b"\xfd7zXZ")}
+_MODULE_SUFFIXES = (".py", ".pyc", ".pyd", ".so")
 
 
 class Source(NamedTuple):
@@ -145,11 +146,16 @@ def require_writable_folder(path: str) -> None:
 
 
 def require_outputs_are_not_inputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
-    """Raise an InputError if an output would replace one of the same command's inputs."""
+    """Raise an InputError if an output would replace one of the same command's inputs.
+
+    Every Python module counts as an input, since a user's code may import it in ways that cannot be known beforehand.
+    """
     read_from = {identity(path) for path in inputs if path and not is_stream(path)}
-    for path in outputs:
-        if path and os.path.isfile(path) and identity(path) in read_from:
+    for path in filter(os.path.isfile, filter(None, outputs)):
+        if identity(path) in read_from:
             raise InputError(f"{path} is an input too, and would be lost; write to another file")
+        if any(name.lower().endswith(_MODULE_SUFFIXES) for name in (path, identity(path))):
+            raise InputError(f"{path} is a Python module, and would be lost; write to another file")
 
 
 def write(path: str, content: str | bytes) -> None:

@@ -138,3 +138,29 @@ def test_interrupted_grades_are_written_as_partial(exists):
     assert interrupted("grade", QUEENS, *students, "--cases", write("in", "1"), "--jobs=1", "--csv=grades.csv") == 130
     assert [row["verdict"] for row in rows("grades.partial.csv" if exists else "grades.csv")] == ["passed", "partial"]
     assert not exists or Path("grades.csv").read_text() == "whole"
+
+
+@pytest.mark.parametrize("module", ["own.py", "mine.py", "helper.py", "elsewhere/helper.py"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "solve own.py in --encoding mine.py -o",
+        "explain own.py in --encoding mine.py -o",
+        "export own.py in --encoding mine.py -o",
+        "decode in in --puzzle own.py --encoding mine.py -o",
+        "generate own.py -o",
+        "show own.py in --format text -o",
+        "grade own.py mine.py --cases in --csv",
+        "compare own.py in --encoding mine.py --csv",
+        "check --testlib own.py in in in",
+    ],
+)
+def test_no_output_replaces_a_users_module(command, module, capfd):
+    os.mkdir("elsewhere")
+    puzzle = "import helper\ndef generate(random): return '1'" + HANGS_AFTER_ONE.replace("600", "0")
+    write("own.py", puzzle), write("mine.py", puzzle), write("in", "1")
+    write("helper.py", "ONE = 1"), write("elsewhere/helper.py", "ONE = 1")
+    before = Path(module).read_text()
+    assert main([*command.split(), module]) in (2, 3)
+    assert "would be lost" in capfd.readouterr().err
+    assert Path(module).read_text() == before
