@@ -15,12 +15,12 @@ from puzzlesat.models.support.errors import GaveUp, InputError, whole_number
 from puzzlesat.models.support.messages import Notify, counted, ignore
 
 from .exporters import EveryQuestion, Export, Exporter, OneQuestion, Rebuilder, Step
-from .staging import Staging
+from .staging import Staging, is_cut_short
 
-# Questions are exported after a normal ending, after a fault of the encoding's own, and after a run is cut short.
+# A run's questions are exported if it ends normally, if its encoding is at fault, or if it is stopped from outside.
 _NORMAL_ENDINGS = (RunStatus.SOLVED, RunStatus.IMPOSSIBLE, RunStatus.GAVE_UP)
 _FAULTY_ENDINGS = (RunStatus.WRONG, RunStatus.CRASHED, RunStatus.BAD_INPUT)
-_CUT_SHORT = (RunStatus.TIMEOUT, RunStatus.INTERRUPTED)
+_STOPPED = (RunStatus.TIMEOUT, RunStatus.INTERRUPTED)
 _SECONDS_TO_WRITE = 60  # Rebuilding and writing a killed run's question may take this much more than the time limit.
 
 
@@ -115,7 +115,7 @@ def export_one(
     result = _run(job, observer, notify, progress)
     if result.status is RunStatus.INTERRUPTED and not survives_ctrl_c:
         raise KeyboardInterrupt
-    if result.status in _CUT_SHORT:
+    if result.status in _STOPPED:
         return _unfinished_question(job, observer, number, result, notify)
     is_reached = len(observer.steps) >= (number or 1)
     if is_reached and _is_encoding_at_fault(observer, result):
@@ -125,7 +125,7 @@ def export_one(
         result.raise_unless(*_NORMAL_ENDINGS)
         export = observer.export
     if export:
-        return export
+        return export._replace(is_cut_short=is_cut_short(result))
     if observer.steps and not is_reached:
         asked = counted(len(observer.steps), "question")
         raise InputError(f"there is no question {number}: {job.encoding.name} asks {asked} in this run")
@@ -150,17 +150,14 @@ def export_all(
         observer = EveryQuestion(export_options, staging)
         result = _run(job, observer, notify, progress)
         is_interrupted = result.status is RunStatus.INTERRUPTED or result.reason is EndReason.INTERRUPTED
-        if result.status in _CUT_SHORT and len(observer.steps) > len(staging.questions):
+        if result.status in _STOPPED and len(observer.steps) > len(staging.questions):
             if export := _rebuilt(job, observer, None, result, notify):
                 staging.add(observer.staged(len(observer.steps), export))
-        elif not (result.status in _CUT_SHORT or _is_encoding_at_fault(observer, result)):
+        elif not (result.status in _STOPPED or _is_encoding_at_fault(observer, result)):
             result.raise_unless(*_NORMAL_ENDINGS)
         if not staging.questions:
             result.raise_unless(RunStatus.SOLVED)
-        # The search for a smaller answer is meant to end at the time limit, so its folder counts as complete.
-        if is_interrupted or (result.status is RunStatus.TIMEOUT and not job.optimal):
-            staging.spare_earlier_files()
-        staging.publish()
+        staging.publish(is_complete=not is_cut_short(result))
     notify(f"wrote {counted(len(staging.questions), 'question')} and their index to {staging.target}")
     if result.message:
         notify(_cause(result))

@@ -29,7 +29,7 @@ class Export(NamedTuple):
     suffix: str  # that of the file's format
     content: bytes
     entry: dict[str, object]  # the question's entry in the index of a folder, without the file's name
-    is_cut_short: bool = False  # whether the time limit or Ctrl-C ended the run, so that it may replace no file
+    is_cut_short: bool = False  # whether the time limit, Ctrl-C or a crash ended the run
     is_interrupted: bool = False  # whether it was Ctrl-C that ended the run
 
 

@@ -16,7 +16,7 @@ from puzzlesat.models.support.errors import SolverFailed
 from puzzlesat.models.support.messages import Notify, counted, printable
 
 from .recording import Recorder
-from .staging import Staged, Staging
+from .staging import Staged, Staging, is_cut_short
 
 # After these endings the claims made so far are still valid, so their proofs are published.
 _NORMAL_ENDINGS = (RunStatus.SOLVED, RunStatus.IMPOSSIBLE, RunStatus.GAVE_UP, RunStatus.TIMEOUT)
@@ -133,8 +133,8 @@ def run_with_proofs(job: Job, folder: str, notify: Notify, progress: Progress | 
             proofs = staging.questions
             unproved = _unproved_claims(job, result, prover.proofs)
             staging.add(staging.write({_README: _readme_text(job, proofs, unproved)}))
-            staging.publish()
-            notify("; ".join([f"wrote {counted(len(proofs), 'proof')} and a note to {folder}", *unproved]))
+            staging.publish(is_complete=not is_cut_short(result))
+            notify("; ".join([f"wrote {counted(len(proofs), 'proof')} and a note to {staging.target}", *unproved]))
     return result
 
 

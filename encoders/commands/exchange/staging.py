@@ -1,4 +1,4 @@
-"""Folders of formulas or proofs, which are built in a scratch folder and moved into place only if the run ends well."""
+"""Folders of formulas or proofs, which are built in a scratch folder and moved into place when the run has ended."""
 
 import json
 import os
@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from puzzlesat.encoders.runner.result import EndReason, Result, RunStatus
 from puzzlesat.models.support import files, keeping
 from puzzlesat.models.support.errors import InputError, reporting_os_errors
 
@@ -14,6 +15,15 @@ from .header import FORMAT_VERSION
 
 INDEX = "index.json"
 _INDEX_LIMIT = 256 * files.MEGABYTE
+
+
+def is_cut_short(result: Result) -> bool:
+    """Return whether the time limit, Ctrl-C or a crash ended a run before it had asked all of its questions.
+
+    The search for the best answer is meant to end at the time limit, so with an answer it counts as complete.
+    """
+    endings = (RunStatus.TIMEOUT, RunStatus.INTERRUPTED, RunStatus.CRASHED, RunStatus.BAD_INPUT)
+    return result.status in endings or result.reason is EndReason.INTERRUPTED
 
 
 class Staged(NamedTuple):
@@ -52,16 +62,14 @@ class Staging:
         if staged.entry:
             self.questions.append(staged.entry)
 
-    def spare_earlier_files(self) -> None:
-        """Choose a new folder beside the target, if publishing would replace the files of an earlier run."""
-        if self._previous_files():
-            self.target = keeping.next_name(f"{os.path.abspath(self.target)}.partial", "")
-
-    def publish(self) -> None:
+    def publish(self, is_complete: bool) -> None:
         """Move the files to the target, replacing only what an earlier run of this kind put there.
 
-        All files are first moved onto the target's disk, so that nothing has been replaced if that disk fills up.
+        An incomplete set of files replaces nothing, and goes to a new folder beside the earlier run's. All files are
+        first moved onto the target's disk, so that nothing has been replaced if that disk fills up.
         """
+        if not is_complete and self._previous_files():
+            self.target = keeping.next_name(f"{os.path.abspath(self.target)}.partial", "")
         index = {"format": self._format, "format_version": FORMAT_VERSION, "settings": self._settings}
         self.write({INDEX: json.dumps(index | {"questions": self.questions, "files": self._files}, indent=1) + "\n"})
         target, fresh, previous = self.target, [*self._files, INDEX], self._previous_files()

@@ -1,4 +1,4 @@
-"""Exports of a chosen question, and of the question at which a run was cut short."""
+"""Exports of a chosen question, and the files of a run that the time limit, Ctrl-C or a crash cut short."""
 
 import json
 import os
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from puzzlesat import Formula, GaveUp, InputError, check, decode, export, solve
+from puzzlesat import Formula, GaveUp, InputError, check, decode, export, generate, solve
 from puzzlesat.cli import main
 from support import PATIENCE, board, cli, eventually, result_for, script, send, started, wait_for_work, write
 
@@ -50,6 +50,7 @@ def solve(game, ask):
     time.sleep(60)
 """
 STUCK = "import time\nopen('begun', 'w').close()\ntime.sleep(60)"
+ASKS_ONCE = "import os\nfrom puzzlesat import Formula\ndef solve(game, ask):\n    ask(f := Formula())\n    "
 
 
 def pigeons(*words):
@@ -140,6 +141,37 @@ def test_an_instance_of_a_folder_that_is_cut_short_replaces_no_file(time_limit):
     main([*words, f"--time-limit={time_limit}"])
     assert sorted(os.listdir("out")) == ["a.cnf", "a.partial.cnf"]
     assert Path("out/a.cnf").read_text() == "mine"
+
+
+@pytest.mark.parametrize("crash", ["1 / 0", "f.clause(0)", "os._exit(1)"])
+def test_the_question_of_a_crashed_encoding_replaces_no_file(crash):
+    os.mkdir("cases"), write("cases/a.in", CORNER), write("f.cnf", "mine"), write("a.cnf", "mine")
+    assert main(["export", "xiangqi", "cases/a.in", "--all", "questions"]) == 0
+    index = Path("questions/index.json").read_text()
+    words = ["export", "xiangqi", "--encoding", write("mine.py", ASKS_ONCE + crash)]
+    for rest in ("cases/a.in -o f.cnf", "cases -o . --overwrite", "cases/a.in --all questions"):
+        assert main([*words, *rest.split()]) == 0
+    assert [Path(name).read_text() for name in ("f.cnf", "a.cnf", "questions/index.json")] == ["mine", "mine", index]
+    beside = ("f.partial.cnf", "a.partial.cnf", "questions.partial/0001.cnf")
+    assert all("p cnf" in Path(name).read_text() for name in beside)
+
+
+def test_a_whole_run_with_a_wrong_answer_replaces_the_earlier_export():
+    write("f.cnf", "earlier")
+    encoding = write("mine.py", ASKS_ONCE + "return 'x'")
+    assert main(["export", "xiangqi", write("in", CORNER), "--encoding", encoding, "-o", "f.cnf"]) == 0
+    assert "p cnf" in Path("f.cnf").read_text()
+
+
+@pytest.mark.parametrize("flags", [[], ["--optimal"]], ids=str)
+def test_proofs_that_are_cut_short_go_beside_earlier_ones(flags):
+    words = ["solve", "pyramid", write("in", generate("pyramid", depth=3)), "--proof", "proofs"]
+    assert main([*words, "--encoding", "binary"]) == 0
+    before = sorted(os.listdir("proofs"))
+    slow = write("slow.py", "def solve(pyramid, ask):\n    while True: pass")
+    assert main([*words, "--encoding", slow, "--time-limit=0.2", *flags]) == 4
+    assert sorted(os.listdir("proofs")) == before
+    assert Path("proofs.partial/index.json").exists()
 
 
 @pytest.mark.parametrize("choice", [{"question": 3}, {"bound": 2}], ids=str)
