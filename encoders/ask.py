@@ -78,7 +78,7 @@ class Ask:
         self.takes_integers = takes_integers
         self._oracle, self._on_proved, self._is_bare_cpsat = oracle, on_proved, is_bare_cpsat
         self._sizing, self._has_puzzle = sizing or Sizing(), sizing is not None
-        self._promise: SizePromise | None = None
+        self.size_promise: SizePromise | None = None  # The runner checks each answer against it.
         self._translation: Translation | None = None  # The last one is kept, since models often just grow.
 
     def __repr__(self) -> str:
@@ -331,16 +331,16 @@ class Ask:
         if not question.objective_is_size:
             return question
         if not self._has_puzzle and (sizing := Sizing(question.formula.sense < 0)) != self._sizing:
-            self._sizing, self._promise = sizing, None
-        if self._promise is None:
+            self._sizing, self.size_promise = sizing, None
+        if self.size_promise is None:
             from puzzlesat.encoders.formula.size_promise import SizePromise
 
-            self._promise = SizePromise(self._sizing, self.bound, self.rule_out)
-        return self._promise.with_limit(question)
+            self.size_promise = SizePromise(self._sizing, self.bound, self.rule_out)
+        return self.size_promise.with_limit(question)
 
     def _decide(self, question: Question) -> Assignment | None:
         """Put a question to the oracle, record any bound that it proves, and return the assignment or None."""
-        promise = self._promise if question.objective_is_size else None
+        promise = self.size_promise if question.objective_is_size else None
         question = promise.with_bound(question) if promise else question
         reply = self._oracle(question)
         if reply.verdict is Satisfiability.UNSAT and question.bound is not None:

@@ -188,7 +188,7 @@ class _Worker:
         for answer in answers:
             if self._oracle.cut_short and self._puzzle.is_no_answer(answer):
                 return
-            incumbent.accept(answer, job.encoding.name, self._ask._promise)
+            incumbent.accept(answer, job.encoding.name, self._ask.size_promise)
             self._oracle.forget_solutions()
             if job.all_answers or job.to_the_end:
                 self._observer.improving = True
@@ -200,7 +200,7 @@ class _Worker:
 
     def _require_promised_optimum(self) -> None:
         """Raise BrokenPromise if the encoding has ended without an answer as good as its optimal objective."""
-        if (promise := self._ask._promise) and self._incumbent.size is not None:
+        if (promise := self._ask.size_promise) and self._incumbent.size is not None:
             self._incumbent.require_kept_promise(promise.breach_by_ending(self._incumbent.size))
 
     def _improve(self, best: Any) -> None:
@@ -250,8 +250,8 @@ class _Worker:
 
     def _record_solver_bound(self, question: Question, least: int) -> None:
         """Pass the solver's bound on an objective to the encoding's promise, which makes it a bound on the size."""
-        if self._ask._promise:
-            self._ask._promise.record_least(question, least)
+        if self._ask.size_promise:
+            self._ask.size_promise.record_least(question, least)
 
     def _record_bound(self, size: float) -> None:
         """Record a bound that the encoding claims, unless the observer distrusts it or the search was cut short."""
