@@ -177,7 +177,7 @@ class Result(NamedTuple):
             return self
         if self.status == RunStatus.INTERRUPTED:
             raise KeyboardInterrupt
-        raise _ERRORS.get(self.status, SolverFailed)(self.message).with_result(self)
+        raise _ERRORS.get(self.status, SolverFailed)(self.message, result=self)
 
 
 Progress = Callable[[Result], None]

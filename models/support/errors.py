@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Self, SupportsIndex
+from typing import Any, SupportsIndex
 
 from .messages import quoted
 
@@ -18,10 +18,9 @@ class PuzzlesatError(Exception):
     exit_code = 5
     result: Any = None
 
-    def with_result(self, result: Any) -> Self:
-        """Set this error's `result`, and return the error."""
+    def __init__(self, *args: object, result: Any = None) -> None:
+        super().__init__(*args)
         self.result = result
-        return self
 
 
 class InputError(PuzzlesatError):

@@ -149,7 +149,7 @@ def _raise_if_nothing_ran(comparison: Comparison, rows: Sequence[Row], error_mes
     if not error_message and rows and all(row["status"] in NOT_STARTED for row in rows):
         error_message = f"none of the runs could start: {comparison.mishaps[0]}"
     if error_message:
-        raise InputError(error_message).with_result(comparison)
+        raise InputError(error_message, result=comparison)
     return comparison
 
 

@@ -113,7 +113,7 @@ def _replayed(
         ended = run_with(ReplayOfRelease1(header, legend, model, own_numbers=True))
     has_crashed = ended.status is RunStatus.CRASHED and not ended.solver_calls and ended.reason is not EndReason.PUZZLE
     if (ended.status is RunStatus.WRONG and ended.reason is not EndReason.FALSE_CLAIM) or has_crashed:
-        raise InputError(f"{MISMATCH}: {ended.message}").with_result(ended)
+        raise InputError(f"{MISMATCH}: {ended.message}", result=ended)
     return ended.raise_unless(RunStatus.SOLVED)
 
 
