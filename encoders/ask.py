@@ -60,7 +60,7 @@ class Ask:
         on_proved: Callable[[float], None] = lambda _: None,
         takes_integers: bool = True,
         sizing: Sizing | None = None,
-        is_bare_cpsat: bool = False,
+        takes_protos: bool = False,
     ) -> None:
         """Wrap an oracle. Programs call `connect` instead.
 
@@ -70,13 +70,13 @@ class Ask:
             on_proved: Called with the new lower or upper bound whenever it tightens.
             takes_integers: Whether the oracle's solver takes integers natively.
             sizing: How the puzzle's sizes compare. Without a puzzle, an objective that is the size decides that.
-            is_bare_cpsat: Whether the oracle passes each question to CP-SAT, and reads nothing of its formula.
+            takes_protos: Whether the oracle is CP-SAT, under settings that let it solve a CpModel as it was written.
         """
         self.bound = bound
         self.lower_bound: Any = 0  # A bound is an int, unless the puzzle's sizes are fractions.
         self.upper_bound: Any = None
         self.takes_integers = takes_integers
-        self._oracle, self._on_proved, self._is_bare_cpsat = oracle, on_proved, is_bare_cpsat
+        self._oracle, self._on_proved, self._takes_protos = oracle, on_proved, takes_protos
         self._sizing, self._has_puzzle = sizing or Sizing(), sizing is not None
         self.size_promise: SizePromise | None = None  # The runner checks each answer against it.
         self._translation: Translation | None = None  # The last one is kept, since models often just grow.
@@ -149,8 +149,9 @@ class Ask:
         """
         if bound is not None and not about:
             about = f"bound {bound}"
-        arguments = formula, assume, about, objective_is_size, solver, pin, draw, meanings
-        question, read = self._question(*arguments, for_cpsat=self._is_bare_cpsat and not (solver or objective_is_size))
+        as_written = self._takes_protos and not (solver or objective_is_size)
+        model = self._prepared(formula, as_written)
+        question, read = _question(model, assume, about, objective_is_size, solver, pin, draw, meanings)
         question = question._replace(
             bound=None if bound is None else self._size(bound, "the bound"),
             budget=None if budget is None else read.size(budget, "the budget"),
@@ -203,8 +204,9 @@ class Ask:
         """
         from puzzlesat.encoders.formula.solutions import solutions
 
-        arguments = formula, _reusable(assume), about, objective_is_size, solver, pin, draw, meanings
-        question, read = self._question(*arguments)
+        arguments = _reusable(assume), about, objective_is_size, solver, pin, draw, meanings
+        model = self._prepared(formula)
+        question, read = _question(model, *arguments)
         over = read.all_variables() if over is None else _reusable(over)
 
         def distinguishing() -> Sequence[int]:
@@ -212,15 +214,15 @@ class Ask:
                 return range(1, question.formula.variables + 1)
             return list(dict.fromkeys(read.distinguishing(over)))
 
-        variables, fingerprint, translation = distinguishing(), read.fingerprint(), self._translation
+        variables = distinguishing()
 
         def current() -> tuple[Question, Sequence[int]]:
-            """Return the question and its distinguishing variables, translated again if the model was edited."""
-            nonlocal question, read, variables, fingerprint, translation
-            if read.fingerprint() != fingerprint:
-                self._translation = translation  # The caller may have asked about another model since.
-                question, read = self._question(*arguments)
-                variables, fingerprint, translation = distinguishing(), read.fingerprint(), self._translation
+            """Return the question and its distinguishing variables, after any edit to another library's model."""
+            nonlocal model, question, read, variables
+            if not isinstance(model, Formula):
+                earlier, model = model, _translated(formula, model)
+                question, read = _question(model, *arguments)
+                variables = variables if model is earlier else distinguishing()
             return self._under_promise(question), variables
 
         return (read.assignment(assignment) for assignment in solutions(current, self._decide))
@@ -268,50 +270,13 @@ class Ask:
         """
         return search(self)
 
-    def _question(
-        self,
-        model: Model,
-        assume: Iterable[Any],
-        about: str,
-        objective_is_size: bool,
-        solver: str | None,
-        pin: Pin | None,
-        draw: Draw | None,
-        meanings: Mapping[str, str],
-        for_cpsat: bool = False,
-    ) -> tuple[Question, UncheckedReader]:
-        """Return the question about a model, and the reader that turns the model's variables into numbers."""
-        _require_function(pin, "pin must be a function from an answer to literals")
-        _require_function(draw, "draw must be a function (assignment, instance, answer)")
-        translation = None if isinstance(model, Formula) else self._translated(model, objective_is_size, for_cpsat)
-        formula, read = (translation.formula, translation) if translation else (model, model._read)
-        if meanings:
-            from puzzlesat.encoders.formula.legends import describe_families
-
-            describe_families(formula, meanings)
-        question = Question(
-            formula,
-            assume=read.assumptions(() if assume is None else assume),
-            about=str(about or UNNAMED_QUESTION),
-            objective_is_size=bool(objective_is_size),
-            solver=solver,
-            pin=None if pin is None else lambda answer: read.literals(pin(answer)),
-            draw=None if draw is None else lambda found, *run: draw(found and read.assignment(found), *run),
-        )
-        if translation:
-            translation.clear_values()
-            question = question._replace(hints=read.hints((), (), {}), own_proto=translation.own_proto())
-            if for_cpsat:
-                question = question._replace(complete_formula=translation.catch_up)
-        return question, read
-
-    def _translated(self, model: Any, objective_is_size: bool, for_cpsat: bool) -> "Translation":
-        """Return the translation of another library's model, and keep it for the next question."""
-        from puzzlesat.encoders.frontends.languages import translated
-
-        self._translation = translated(model, self._translation, for_cpsat)
-        if objective_is_size and self._translation.objective_scale != 1:
-            raise invalid_call("objective_is_size needs whole weights, but this WCNF has fractions")
+    def _prepared(self, model: Model, as_written: bool = False) -> "Formula | Translation":
+        """Return a Formula as it is, and any other model as its translation, which is kept for the next question."""
+        if isinstance(model, Formula):
+            return model
+        earlier, self._translation = self._translation, None  # An error may leave a translation half updated.
+        self._translation = _translated(model, earlier, as_written)
+        self._translation.clear_values()
         return self._translation
 
     def _size(self, size: Any, meaning: str) -> float:
@@ -354,6 +319,46 @@ class Ask:
             undecided.bound = None if reply.least is None else question.formula.sense * reply.least
             raise undecided
         return reply.assignment
+
+
+def _translated(model: Any, earlier: "Translation | None", as_written: bool = False) -> "Translation":
+    from puzzlesat.encoders.frontends.languages import translated
+
+    return translated(model, earlier, as_written)
+
+
+def _question(
+    model: "Formula | Translation",
+    assume: Iterable[Any],
+    about: str,
+    objective_is_size: bool,
+    solver: str | None,
+    pin: Pin | None,
+    draw: Draw | None,
+    meanings: Mapping[str, str],
+) -> tuple[Question, UncheckedReader]:
+    """Return the question about a model, and the reader that turns the model's variables into numbers."""
+    _require_function(pin, "pin must be a function from an answer to literals")
+    _require_function(draw, "draw must be a function (assignment, instance, answer)")
+    formula, read = (model, model._read) if isinstance(model, Formula) else (model.formula, model)
+    if meanings:
+        from puzzlesat.encoders.formula.legends import describe_families
+
+        describe_families(formula, meanings)
+    question = Question(
+        formula,
+        assume=read.assumptions(() if assume is None else assume),
+        about=str(about or UNNAMED_QUESTION),
+        objective_is_size=bool(objective_is_size),
+        solver=solver,
+        pin=None if pin is None else lambda answer: read.literals(pin(answer)),
+        draw=None if draw is None else lambda found, *run: draw(found and read.assignment(found), *run),
+    )
+    if isinstance(model, Formula):
+        return question, read
+    if objective_is_size and model.objective_scale != 1:
+        raise invalid_call("objective_is_size needs whole weights, but this WCNF has fractions")
+    return question._replace(hints=read.hints((), (), {}), own_proto=model.own_proto()), read
 
 
 def _require_function(argument: object, requirement: str) -> None:

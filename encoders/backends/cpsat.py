@@ -37,8 +37,6 @@ class CpSat(Backend):
 
     def __call__(self, question: Question) -> Reply:
         """Return the reply to a question. The questions of one enumeration share a single search where possible."""
-        if question.complete_formula and not self._takes_own_proto(question):
-            question.complete_formula()
         enumeration = question.enumeration
         # A user's parameters could make a shared search skip solutions. Without an objective, the first solution is
         # found by a separate search, which is faster because it may use all of presolve.

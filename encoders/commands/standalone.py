@@ -8,6 +8,7 @@ from typing import Any
 from puzzlesat.encoders.ask import Ask, Model
 from puzzlesat.encoders.backends import solvers
 from puzzlesat.encoders.backends.backend import MAX_SEED, MAX_WORKERS, Setup
+from puzzlesat.encoders.cnf.methods import GlobalConstraints
 from puzzlesat.encoders.formula.formula import Formula
 from puzzlesat.encoders.formula.question import UNNAMED_QUESTION, Question
 from puzzlesat.encoders.runner.meter import SolverMeter
@@ -50,7 +51,7 @@ def connect(
     return Ask(
         lambda question: meter(_apply_omissions(question, chosen)),
         takes_integers=bool(meter.backend(name).declared.takes),
-        is_bare_cpsat=name == "cpsat" and not chosen.without,
+        takes_protos=name == "cpsat" and not chosen.without and chosen.methods.globals is GlobalConstraints.KEEP,
     )
 
 

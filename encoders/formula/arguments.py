@@ -148,10 +148,6 @@ class UncheckedReader:
         """Read the variables on which solutions are to differ."""
         return map(abs, self.addends(over))
 
-    def fingerprint(self) -> object:
-        """Return a value that changes with any edit to the model that the formula was translated from."""
-        return None
-
     def hints(self, branch_on: Sequence[int], cubes: Sequence[Sequence[int]], tripwires: Mapping[int, int]) -> Hints:
         return Hints(branch_on, cubes, tripwires)
 

@@ -73,8 +73,6 @@ class Question(NamedTuple):
     solver: str | None = None  # the solver that the encoding prefers for it
     enumeration: Enumeration | None = None  # set if the question comes from `ask.solutions`
     own_proto: OwnProto | None = None
-    # If this is set, the formula may lack constraints of `own_proto` until it is called. Only CP-SAT gets it set.
-    complete_formula: Callable[[], None] | None = None
     full_presolve: bool = True  # whether CP-SAT presolves even a small formula, or one of clauses alone
     objective_is_size: bool = False  # the encoding's promise, as `SizePromise` defines it
     # A back end that minimises calls this with an UNKNOWN reply for each better solution, and for each higher bound.

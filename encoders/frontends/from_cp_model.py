@@ -44,9 +44,6 @@ class FromCpModel(ProtoTranslation):
     def all_variables(self) -> Iterable[Any]:
         return [self.model.get_int_var_from_proto_index(index) for index in range(len(self.proto.variables))]
 
-    def fingerprint(self) -> str:
-        return str(self.proto)
-
     def value_if_new(self, index: int) -> int:
         variable = self.proto.variables[index]
         if len(values := {*listed(variable.domain)}) > 1:

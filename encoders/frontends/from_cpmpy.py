@@ -38,28 +38,25 @@ class FromCpmpy(ProtoTranslation):
     def __init__(self, model: Any) -> None:
         self._interface = SolverLookup.get("ortools")
         self._posted: list[object] = []  # the structure of each constraint, as it was read
+        self._objective: object = None  # the same of the objective, once it has been read
         self._users_variables: dict[str, Any] = {}  # the variables of the constraints and the objective, by name
         self._bounds: dict[str, tuple[Any, int, int]] = {}  # each variable that was read, with its bounds then
         super().__init__(model, self._interface.native_model)
-        self._objective = self._objective_now()
-        self._post(self._constraints())
-        if model.objective_ is not None:
+
+    def catch_up(self, as_written: bool) -> bool:
+        model, posted = self.model, len(self._posted)
+        constraints = toplevel_list(model.constraints, merge_and=False)
+        structures, objective = [*map(_structure, constraints)], (_structure(model.objective_), model.objective_is_min)
+        keeps_bounds = all((variable.lb, variable.ub) == (low, high) for variable, low, high in self._bounds.values())
+        if not (keeps_bounds and structures[:posted] == self._posted and self._objective in (None, objective)):
+            return False
+        self._post(constraints[posted:])
+        if self._objective is None and model.objective_ is not None:
             with _reporting_cpmpy_errors():
                 self._interface.objective(model.objective_, model.objective_is_min)
             self._record_users_variables(model.objective_)
-
-    def fingerprint(self) -> tuple[bool, list[object]]:
-        """Return whether the bounds and the objective are as they were read, and the structure of each constraint."""
-        keeps_bounds = all((variable.lb, variable.ub) == (low, high) for variable, low, high in self._bounds.values())
-        return keeps_bounds and self._objective_now() == self._objective, [*map(_structure, self._constraints())]
-
-    def can_catch_up(self) -> bool:
-        is_unchanged, constraints = self.fingerprint()
-        return is_unchanged and constraints[: len(self._posted)] == self._posted and super().can_catch_up()
-
-    def _read_variables_and_text(self) -> None:
-        self._post(self._constraints()[len(self._posted) :])
-        super()._read_variables_and_text()
+        self._posted, self._objective = structures, objective
+        return super().catch_up(as_written)
 
     def sum(self, expression: Any) -> Sum:
         if isinstance(expression, NegBoolView):
@@ -123,12 +120,6 @@ class FromCpmpy(ProtoTranslation):
         self._bounds.setdefault(variable.name, (variable, variable.lb, variable.ub))
         return int(self._interface.solver_var(variable).index)
 
-    def _objective_now(self) -> object:
-        return _structure(self.model.objective_), self.model.objective_is_min
-
-    def _constraints(self) -> list[Any]:
-        return list(toplevel_list(self.model.constraints, merge_and=False))
-
     def _post(self, constraints: list[Any]) -> None:
         """Add constraints to the proto. Every constraint that one turns into is named after its description."""
         posted = self.proto.constraints
@@ -136,7 +127,6 @@ class FromCpmpy(ProtoTranslation):
             listed, first = list(group), len(posted)
             with _reporting_cpmpy_errors():
                 self._interface.add(listed)
-            self._posted += map(_structure, listed)
             self._record_users_variables(listed)
             if description:
                 for place in range(first, len(posted)):

@@ -44,10 +44,6 @@ class _Parts(NamedTuple):
         except (TypeError, ValueError):
             raise invalid_call("a clause is a list of literals, and an at-most is a pair [literals, limit]") from None
 
-    def paired_with(self, other: Iterable[Any]) -> Iterable[tuple[Any, Any]]:
-        """Return each list together with the same list of another copy."""
-        return zip(self, other, strict=True)
-
 
 class FromPySat(Translation):
     """A CNF's or a WCNF's translation. Its literals are always the user's own numbers.
@@ -63,31 +59,30 @@ class FromPySat(Translation):
         self._last_variable = 0  # the greatest variable in the model itself; an assumption may name a greater one
         self._costs: list[tuple[Fraction, int]] = []  # each soft clause's weight, and the literal that it is false
 
-    def fingerprint(self) -> object:
-        return self.model.nv, _Parts.of(self.model)
-
-    def can_catch_up(self) -> bool:
-        return all(now[: len(read)] == read for now, read in _Parts.of(self.model).paired_with(self._read))
-
-    def catch_up(self) -> None:
+    def catch_up(self, as_written: bool) -> bool:
         parts = _Parts.of(self.model)
-        new = _Parts._make(now[len(read) :] for now, read in parts.paired_with(self._read))
+        pairs = list(zip(parts, self._read, strict=True))
+        if any(now[: len(read)] != read for now, read in pairs):
+            return False
+        if parts != self._read or self.model.nv > self._last_variable:
+            self._add(_Parts._make(now[len(read) :] for now, read in pairs))
+            self._take_objective()
+            self._read = parts
+        return True
+
+    def _add(self, new: _Parts) -> None:
         # PySAT's own count misses the clauses that were put straight into its lists.
         literals = chain(*new.hard, *new.soft, *(literals for literals, _, _ in new.at_most))
-        last_variable = max(self._last_variable, self.model.nv, _last_variable(literals))
-        self._declare_through(last_variable)
-        # Everything is checked before any constraint is added, so a refused model can be mended and asked again.
-        weights, limits = [*map(_exact, new.weights)], [self._at_most(*one) for one in new.at_most]
-
+        self._last_variable = max(self._last_variable, self.model.nv, _last_variable(literals))
+        self._declare_through(self._last_variable)
         with self.formula.rule("the clauses", id="clauses"):
             self.formula.extend(map(self._renumbered, new.hard))
         with self.formula.rule("the at-most constraints", id="at-most"):
-            for limit in limits:
-                self.formula.require(limit)
-        self._costs += zip(weights, self._violations(new.soft), strict=True)
-        self._read, self._last_variable = parts, last_variable
+            for limit in new.at_most:
+                self.formula.require(self._at_most(*limit))
+        self._costs += zip(map(_exact, new.weights), self._violations(new.soft), strict=True)
 
-    def take_objective(self) -> None:
+    def _take_objective(self) -> None:
         """Minimise the weight of the false soft clauses. Fractions are multiplied by their common denominator."""
         scale = self.objective_scale = lcm(*(weight.denominator for weight, _ in self._costs))
         if any(abs(weight) * scale > LARGEST_NUMBER for weight, _ in self._costs):

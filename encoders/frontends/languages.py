@@ -17,16 +17,13 @@ LANGUAGES = {
 
 
 @paused_collector()
-def translated(model: object, earlier: Translation | None = None, for_cpsat: bool = False) -> Translation:
+def translated(model: object, earlier: Translation | None = None, as_written: bool = False) -> Translation:
     """Return an up-to-date translation of the model. The `earlier` one is extended if the model has only grown."""
-    if earlier is None or earlier.model is not model or not earlier.can_catch_up():
-        earlier = _new_translation(model)
-    if for_cpsat:
-        earlier.catch_up_for_cpsat()
-    else:
-        earlier.catch_up()
-    earlier.take_objective()
-    return earlier
+    if earlier is not None and earlier.model is model and earlier.catch_up(as_written):
+        return earlier
+    translation = _new_translation(model)
+    translation.catch_up(as_written)
+    return translation
 
 
 def _new_translation(model: object) -> Translation:

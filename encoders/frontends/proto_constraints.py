@@ -1,7 +1,6 @@
 """The translation of the constraints of CP-SAT's proto. OR-Tools' cp_model.proto defines what each kind means."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from itertools import groupby, pairwise, product
 from typing import Any
 
@@ -22,8 +21,9 @@ _TERMS_IN_A_COUNT = range(2, 1_001)  # With more terms than this, a counter is f
 class ProtoConstraints(ProtoScheduling):
     """The translator of constraints. Each of KINDS has a method of that name, whose `when` is the enforcement."""
 
-    def restate(self, constraints: Sequence[Any]) -> None:
-        """Add the constraints to the formula. Each goes under a rule with its name or, if it has none, its kind."""
+    def restate(self, repeated_field: Any) -> None:
+        """Add the proto's new constraints to the formula. Each goes under a rule with its name, or else its kind."""
+        constraints = listed(repeated_field, len(self.stated))
         self.stated += constraints
         stated = [(constraint, kind) for constraint in constraints if (kind := _kind(constraint))]
         if others := sorted({kind for _, kind in stated if kind not in KINDS}):

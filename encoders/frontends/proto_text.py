@@ -20,14 +20,20 @@ class ProtoText(NamedTuple):
         text = f"\n{proto}"
         return cls(_repeated_field("variables", text), _repeated_field("constraints", text))
 
+    def extends(self, earlier: "ProtoText") -> bool:
+        """Return whether the proto has changed only by gaining variables and constraints."""
+        return all(map(str.startswith, self, earlier))
+
     def has_unsafe_constraints(self) -> bool:
         """Return whether CP-SAT must get the constraints as a formula states them, and not as they were written."""
         return bool(re.search(f"\n  ({_FAULTY_KIND}|{_UNSAFE_CONDITION})", self.constraints))
 
-    def has_only_sums_below(self, limit: int, largest_value: int) -> bool:
-        """Return True only if no expression can reach the limit, while no variable's magnitude passes that value."""
-        factors = re.findall(r" (?:coeffs|offset): -?(\d+)", self.constraints)
-        return "\n  int_prod {" not in self.constraints and sum(map(int, factors)) * largest_value < limit
+    def has_products(self) -> bool:
+        return "\n  int_prod {" in self.constraints
+
+    def sum_of_factors(self) -> int:
+        """Return the total magnitude of all the coefficients and offsets in the constraints."""
+        return sum(map(int, re.findall(r" (?:coeffs|offset): -?(\d+)", self.constraints)))
 
 
 def _repeated_field(name: str, text: str) -> str:

@@ -51,8 +51,7 @@ class ProtoTranslation(Translation):
         super().__init__(model)
         self.proto, self._validate = cp_model.proto, cp_model.validate
         self._translator = ProtoConstraints(self.formula)
-        self._variables_read = self._constraints_read = 0
-        self._text_read = ProtoText()
+        self._text = ProtoText()  # the variables and the constraints, as they were last read
         self._objective_domain = ""  # the objective's text, if its domain has been added as a constraint
 
     @abstractmethod
@@ -69,40 +68,53 @@ class ProtoTranslation(Translation):
 
     # Keeping up with the model
 
-    def can_catch_up(self) -> bool:
-        if self._objective_domain and not (
-            self.proto.has_objective() and self._objective_domain == str(self.proto.objective)
-        ):
+    def catch_up(self, as_written: bool) -> bool:
+        text = ProtoText.of(self.proto)
+        if not (text.extends(self._text) and self._keeps_objective_domain()):
             return False
-        return all(map(str.startswith, ProtoText.of(self.proto), self._text_read))
+        if text != self._text:
+            self._read(text)
+        self._take_objective()
+        if not (as_written and self.own_proto() and self._has_only_small_numbers()):
+            self._translator.restate(self.proto.constraints)
+        return True
 
-    def catch_up(self) -> None:
-        self._read_variables_and_text()
-        self._restate_constraints()
+    def own_proto(self) -> OwnProto | None:
+        variables = self._translator.variables
+        # Once a model has grown, auxiliary variables may lie among its own.
+        if not variables or variables[-1] != len(variables):
+            return None
+        if self._objective_domain or self._text.has_unsafe_constraints():
+            return None
+        return OwnProto("".join(self._text), len(variables), self.formula.mark)
 
-    def catch_up_for_cpsat(self) -> None:
-        """Leave the constraints for `catch_up` if CP-SAT can take them as written, since restating them is slow."""
-        self._read_variables_and_text()
-        largest = max((max(-domain[0], domain[-1]) for domain in self.formula.domains.values()), default=1)
-        if not self._text_read.has_only_sums_below(INEXACT_MAGNITUDE, largest):
-            self._restate_constraints()  # The back end needs the formula to measure each sum.
+    def _read(self, text: ProtoText) -> None:
+        """Check a proto that has grown, declare its new variables, and keep its text."""
+        self._require_valid()
+        for variable in listed(self.proto.variables, len(self._translator.variables)):
+            self._translator.declare(variable.name, listed(variable.domain))
+        self._text = text
 
-    def _read_variables_and_text(self) -> None:
-        """Declare the proto's new variables, and keep its text."""
-        variables = listed(self.proto.variables, self._variables_read)
-        if variables or len(self.proto.constraints) > self._constraints_read:
-            self._require_valid()
-            for variable in variables:
-                self._translator.declare(variable.name, listed(variable.domain))
-            self._variables_read += len(variables)
-            self._text_read = ProtoText.of(self.proto)
+    def _complete(self) -> None:
+        """Restate every constraint before an argument is read, and declare any variable that only the argument uses."""
+        proto, translator = self.proto, self._translator
+        if len(proto.variables) > len(translator.variables) or len(proto.constraints) > len(translator.stated):
+            self._read(ProtoText.of(proto))
+            translator.restate(proto.constraints)
 
-    def _restate_constraints(self) -> None:
-        constraints = listed(self.proto.constraints, self._constraints_read)
-        self._translator.restate(constraints)
-        self._constraints_read += len(constraints)
+    def _has_only_small_numbers(self) -> bool:
+        """Return True only if CP-SAT is exact on this model. If in doubt, its back end measures each restated sum."""
+        formula = self.formula
+        factors = 1 + self._text.sum_of_factors() + sum(map(abs, [*formula.objective.values(), formula.offset]))
+        largest = max((formula.max_magnitude({variable: 1}) for variable in formula.domains), default=1)
+        return factors * largest < INEXACT_MAGNITUDE and not self._text.has_products()
 
-    def take_objective(self) -> None:
+    def _keeps_objective_domain(self) -> bool:
+        """Return False if the formula has a constraint for the domain of an objective that has since changed."""
+        proto = self.proto
+        return not self._objective_domain or (proto.has_objective() and str(proto.objective) == self._objective_domain)
+
+    def _take_objective(self) -> None:
         formula, proto = self.formula, self.proto
         formula.has_objective, formula.objective, formula.offset, formula.sense = False, {}, 0, 1
         if proto.has_floating_point_objective():
@@ -121,15 +133,6 @@ class ProtoTranslation(Translation):
             with formula.rule("the objective's domain"):
                 self._translator.require(self._translator.within(terms, ends, ()))
 
-    def own_proto(self) -> OwnProto | None:
-        variables = self._translator.variables
-        # Once a model has grown, auxiliary variables may lie among its own.
-        if not variables or variables[-1] != len(variables):
-            return None
-        if self._objective_domain or self._text_read.has_unsafe_constraints():
-            return None
-        return OwnProto("".join(self._text_read), len(variables), self.formula.mark)
-
     # Reading arguments
 
     def condition_of(self, literal: Any) -> Condition:
@@ -146,7 +149,7 @@ class ProtoTranslation(Translation):
     def literals(self, literals: Iterable[Any]) -> Sequence[int]:
         conditions = [*map(self.condition_of, _flattened(literals, "literals"))]
         if conditions:
-            self.catch_up()  # The literals may use variables that are new to the model.
+            self._complete()
         return tuple(map(self._literal_for, conditions))
 
     def assumptions(self, assume: Iterable[Any]) -> Sequence[int]:
@@ -154,7 +157,7 @@ class ProtoTranslation(Translation):
 
     def distinguishing(self, over: Iterable[Any]) -> Iterable[int]:
         indices = [*map(self._index, _flattened(over, "variables"))]
-        self.catch_up()
+        self._complete()
         return [self._translator.variables[index] for index in indices]
 
     def hints(self, branch_on: Sequence[int], cubes: Sequence[Sequence[int]], tripwires: Mapping[int, int]) -> Hints:

@@ -25,20 +25,15 @@ class Translation(CheckedReader, ABC):
         self.model = model
 
     @abstractmethod
-    def can_catch_up(self) -> bool:
-        """Return whether the model has only grown since it was read."""
+    def catch_up(self, as_written: bool) -> bool:
+        """Give the formula what the model has gained, and the objective that it has now.
 
-    @abstractmethod
-    def catch_up(self) -> None:
-        """Add to the formula the variables and the constraints that the model has gained."""
+        Return False instead if the model was edited in another way, and so needs a new translation. Any part may have
+        been edited in place, so each call reads the whole model once.
 
-    def catch_up_for_cpsat(self) -> None:
-        """Do as `catch_up` does, but leave out any constraints that CP-SAT can take from `own_proto` instead."""
-        self.catch_up()
-
-    @abstractmethod
-    def take_objective(self) -> None:
-        """Replace the formula's objective with the one that the model has now."""
+        If `as_written` is true, the question goes straight to CP-SAT. The formula may then be left without the
+        constraints that CP-SAT is sure to take from `own_proto`, since restating them is slow.
+        """
 
     def own_proto(self) -> OwnProto | None:
         """Return the model as it was written, or None if CP-SAT must get the formula instead."""

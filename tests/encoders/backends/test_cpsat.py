@@ -186,6 +186,8 @@ def test_a_model_that_was_solved_as_written_keeps_its_constraints_in_later_quest
 
 RISKY = {
     "a large sum": lambda model, x, b: model.add(2**28 * x + b >= 2**30),
+    "a large domain": lambda model, x, b: model.add_max_equality(4, [x, -model.new_int_var(0, 2**30, "y")]),
+    "a large objective": lambda model, x, b: (model.add(x >= 4), model.minimize(2**28 * x)),
     "a conditional product": lambda model, x, b: model.add_multiplication_equality(16, [x, x]).only_enforce_if(b),
     "a conditional maximum": lambda model, x, b: model.add_max_equality(4, [x, 2]).only_enforce_if([b, b]),
     "a reservoir": lambda model, x, b: model.add_reservoir_constraint([x, 4], [-1, 1], 0, 1),
@@ -196,9 +198,9 @@ RISKY = {
 def test_a_model_that_is_unsafe_as_written_is_restated_whole(searches, add_risky):
     model = cp_model.CpModel()
     x, b = model.new_int_var(0, 9, "its_own_name"), model.new_bool_var("b")
+    model.minimize(x)
     add_risky(model, x, b)
     model.add(b == 1)
-    model.minimize(x)
     assert connect("cpsat")(model).value(x) == 4
     assert "its_own_name" not in searches[0][0]
 

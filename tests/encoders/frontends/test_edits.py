@@ -1,6 +1,7 @@
 """Each question reads the model as it stands, however it was edited since the last."""
 
 from itertools import islice, product
+from unittest.mock import Mock
 
 import cpmpy as cp
 import pytest
@@ -9,6 +10,8 @@ from ortools.sat.python import cp_model
 import puzzlesat
 from puzzlesat import Formula, InputError
 from puzzlesat.encoders.cnf.lowering import Lowering
+from puzzlesat.encoders.frontends.proto_constraints import ProtoConstraints
+from puzzlesat.encoders.frontends.proto_text import ProtoText
 
 
 @pytest.fixture(params=["cpsat", "minisat22"])
@@ -136,3 +139,33 @@ def test_a_variable_of_a_cp_model_that_is_newer_than_the_question_has_no_value(a
     model.new_bool_var("early")
     with pytest.raises(InputError, match="late was made after"):
         ask(model).value(model.new_int_var(0, 9, "late"))
+
+
+def test_a_model_is_read_once_for_each_turn_of_a_loop_that_edits_it(monkeypatch):
+    readings, read = [], ProtoText.of
+    monkeypatch.setattr(ProtoText, "of", lambda proto: readings.append(proto) or read(proto))
+    model = cp_model.CpModel()
+    x = model.new_int_var(1, 20, "x")
+    for solution in puzzlesat.connect("minisat22").solutions(model):
+        model.add(x != solution.value(x))
+    assert 20 <= len(readings) <= 22
+
+
+def test_a_cpmpy_variable_keeps_the_last_solution_after_a_loop_that_edits_the_model(ask):
+    x = cp.intvar(0, 3)
+    model = cp.Model(x >= 1)
+    for _ in ask.solutions(model):
+        last = x.value()
+        model += x != last
+    assert x.value() == last
+
+
+def test_a_model_whose_translation_was_interrupted_is_translated_afresh(monkeypatch):
+    model, ask = cp_model.CpModel(), puzzlesat.connect("minisat22")
+    b = model.new_bool_var("b")
+    ask(model)
+    model.add_bool_and([b, ~b])
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(ProtoConstraints, "bool_and", Mock(side_effect=KeyboardInterrupt))
+        ask(model)
+    assert ask(model) is None
