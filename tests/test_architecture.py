@@ -122,7 +122,7 @@ def test_no_module_imports_itself_by_any_path():
 @pytest.mark.parametrize(
     ("modules", "files"),
     [
-        ("cp_model_helper|ortools_helper", {"backends/cpsat.py", "backends/ortools_helper.py"}),
+        ("cp_model_helper", {"backends/cpsat_search.py"}),
         ("pysolvers", {"backends/minisat.py", "backends/sat.py"}),
         ("subprocess|multiprocessing", {"support/processes.py", "support/systems.py"}),
     ],

@@ -1,12 +1,8 @@
-"""The CP-SAT back end, which is the only user of OR-Tools' internal cp_model_helper."""
+"""The CP-SAT back end. It chooses the model and the parameters for each question, and reads the solver's response."""
 
-import signal
-import sys
 from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
-from functools import partial
 from math import ceil, inf, isfinite
-from threading import Event, Semaphore, Thread
 from typing import Any
 
 from puzzlesat.encoders.cnf.methods import GlobalConstraints
@@ -17,10 +13,10 @@ from puzzlesat.encoders.formula.question import INEXACT_MAGNITUDE, Enumeration, 
 from puzzlesat.encoders.formula.variables import Assignment
 from puzzlesat.models.support.errors import InputError, SolverFailed
 from puzzlesat.models.support.messages import quoted
-from puzzlesat.models.support.processes import next_in, run_isolated
+from puzzlesat.models.support.processes import run_isolated
 
 from .backend import Backend
-from .ortools_helper import helper
+from .cpsat_search import Status, Watcher, responses_to
 
 # A separate search for one solution costs as much as this many repeats, which differ only in unlisted variables.
 _REPEATS_PER_SEARCH = 100
@@ -28,8 +24,6 @@ _REPEATS_PER_SEARCH = 100
 _MIN_VARIABLES_TO_PRESOLVE = 400
 _LARGEST_OBJECTIVE = 2**61
 _NO_PRESOLVE = {"cp_model_presolve": "false", "cp_model_probing_level": 0, "symmetry_level": 0}
-
-_Watcher = Callable[[Any], None]  # It takes the response for a solution, or a bound as a float.
 
 
 class CpSat(Backend):
@@ -75,8 +69,10 @@ class CpSat(Backend):
 
     def _search(self, question: Question, user_parameters: Mapping[str, str]) -> Reply:
         """Run one search and return its reply. If the integers' domains overflow, solve the question as clauses."""
-        (response,) = _responses(_model_text(question), self._parameters(question, user_parameters), _watcher(question))
-        if response.status != helper.CpSolverStatus.MODEL_INVALID:
+        (response,) = responses_to(
+            _model_text(question), self._parameters(question, user_parameters), _watcher(question)
+        )
+        if response.status != Status.MODEL_INVALID:
             return _reply(question, response)
         if "overflow" not in response.solution_info or not question.formula.domains:
             raise SolverFailed(f"CP-SAT refused the model: {' '.join(response.solution_info.split())[:200]}")
@@ -126,7 +122,7 @@ class CpSat(Backend):
         listing = {} if formula.objective else {"enumerate_all_solutions": "true", "num_workers": 1}
         conflicts, spare_repeats = 0, 10 * _REPEATS_PER_SEARCH
         parameters = self._parameters(question, {}) | listing
-        with closing(_responses(_model_text(question), parameters, _watcher(question), each=True)) as responses:
+        with closing(responses_to(_model_text(question), parameters, _watcher(question), each=True)) as responses:
             for response in responses:
                 assignment = Assignment(list(response.solution))
                 if response.solution and enumeration.is_new(assignment):
@@ -168,8 +164,8 @@ class CpSat(Backend):
         from .cpsat_parameters import require_safe  # Imported here because protobuf is slow to import.
 
         require_safe(name, value)
-        (response,) = _responses("", {name: value} | {"catch_sigint_signal": "false", "log_search_progress": "false"})
-        if response.status == helper.CpSolverStatus.MODEL_INVALID:
+        (response,) = responses_to("", {name: value} | {"catch_sigint_signal": "false", "log_search_progress": "false"})
+        if response.status == Status.MODEL_INVALID:
             raise InputError(f"cpsat.{name} cannot be {quoted(value)}: {response.solution_info}")
 
 
@@ -182,7 +178,7 @@ def _model_text(question: Question) -> str:
     return f"{question.own_proto.text}\n{model_text(question._replace(formula=rest))}"
 
 
-def _watcher(question: Question) -> _Watcher | None:
+def _watcher(question: Question) -> Watcher | None:
     """Return the function that passes a search's solutions and bounds on to the question's `watch`, if it has one."""
     if not ((watch := question.watch) and question.formula.objective):
         return None
@@ -198,84 +194,14 @@ def _watcher(question: Question) -> _Watcher | None:
     return report
 
 
-def _responses(
-    model_source: str, settings: Mapping[str, object], watcher: _Watcher | None = None, each: bool = False
-) -> Generator[Any, None, None]:
-    """Solve a model given in text format, and yield the final response.
-
-    With `each`, first yield a response for every solution. The search pauses until the caller asks for the next one.
-    A `watcher` is called, in this thread, with the response for each solution and with each new bound.
-    """
-    model, parameters, solver = helper.CpModelProto(), helper.SatParameters(), helper.SolveWrapper()
-    listed = " ".join(f"{name}: {value}" for name, value in settings.items())
-    if not (model.parse_text_format(model_source) and parameters.parse_text_format(listed)):
-        raise SolverFailed("CP-SAT could not read the model")
-    if parameters.log_search_progress:
-        parameters.log_to_stdout = False
-        solver.add_log_callback(lambda line: print(line, file=sys.stderr))
-    solver.set_parameters(parameters)
-    if each or watcher or signal.getsignal(signal.SIGINT) != signal.SIG_DFL:
-        yield from _solve_in_thread(solver, model, watcher, each)
-    else:  # Python has no Ctrl-C handler to run, as in a worker process, so the call may block.
-        yield solver.solve(model)  # type: ignore[no-untyped-call]
-
-
-def _solve_in_thread(solver: Any, model: Any, watcher: _Watcher | None, each: bool) -> Generator[Any, None, None]:
-    """Yield the responses of a search that runs in another thread, so that this thread still handles Ctrl-C."""
-    from queue import SimpleQueue
-
-    responses, resume, abandoned = SimpleQueue[Any](), Semaphore(0), Event()
-
-    class Listener(helper.SolutionCallback):
-        def OnSolutionCallback(self) -> None:  # noqa: N802
-            response = self.Response()  # type: ignore[no-untyped-call]
-            if watcher:
-                responses.put(partial(watcher, response))
-            if each:
-                responses.put(response)
-                if not abandoned.is_set():
-                    resume.acquire()
-
-    def search() -> None:
-        try:
-            responses.put(solver.solve(model))
-        except MemoryError as error:
-            responses.put(error)
-        finally:
-            responses.put(None)
-
-    if watcher:
-        solver.add_best_bound_callback(lambda bound: responses.put(partial(watcher, bound)))
-    if each or watcher:
-        listener = Listener()  # The solver keeps no reference to it, so this variable must.
-        solver.add_solution_callback(listener)
-    thread = Thread(target=search, daemon=True)
-    try:
-        thread.start()
-        while (response := next_in(responses)) is not None:
-            if isinstance(response, MemoryError):
-                raise response
-            if isinstance(response, partial):
-                response()
-            else:
-                yield response
-                resume.release()
-    finally:
-        if not sys.is_finalizing():  # At interpreter shutdown, the thread may never wake.
-            solver.stop_search()
-            abandoned.set()
-            resume.release()
-            thread.join()
-
-
 def _reply(question: Question, response: Any) -> Reply:
     """Convert CP-SAT's response to a reply. A solution that is not proved optimal counts as UNKNOWN."""
     conflicts = response.num_conflicts
     match response.status:
         # A gap limit makes CP-SAT call a near miss optimal. It applies only to numbers that floats hold exactly.
-        case helper.CpSolverStatus.OPTIMAL if response.objective_value - response.best_objective_bound < 1:
+        case Status.OPTIMAL if response.objective_value - response.best_objective_bound < 1:
             return Reply(Satisfiability.SAT, Assignment(list(response.solution)), conflicts)
-        case helper.CpSolverStatus.INFEASIBLE:
+        case Status.INFEASIBLE:
             return Reply(Satisfiability.UNSAT, None, conflicts)
     return Reply(Satisfiability.UNKNOWN, None, conflicts, _lower_bound(question, response))
 

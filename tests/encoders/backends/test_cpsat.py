@@ -77,7 +77,7 @@ def test_a_crash_under_a_users_parameters_spares_the_caller():
         "import os, puzzlesat",
         "from puzzlesat.encoders.backends import cpsat",
         "ask = puzzlesat.connect('cpsat', settings={'cpsat.linearization_level': 2})",
-        "cpsat._responses = lambda *_: os._exit(9)",
+        "cpsat.responses_to = lambda *_: os._exit(9)",
         "ask(puzzlesat.Formula())",
     ]
     done = subprocess.run([sys.executable, "-c", "; ".join(steps)], capture_output=True, text=True)
@@ -100,13 +100,13 @@ def test_integers_whose_domains_overflow_together_are_solved_and_listed():
 @pytest.fixture
 def searches(monkeypatch):
     """Record the model's text and the parameters of each search that CP-SAT starts."""
-    started, responses = [], cpsat._responses
+    started, responses = [], cpsat.responses_to
 
     def recorded(text, parameters, *rest, **options):
         started.append((text, parameters))
         return responses(text, parameters, *rest, **options)
 
-    monkeypatch.setattr(cpsat, "_responses", recorded)
+    monkeypatch.setattr(cpsat, "responses_to", recorded)
     return started
 
 
