@@ -49,10 +49,11 @@ class Backend(ABC):
 
     def __init__(self, name: str, declared: Solver, setup: Setup) -> None:
         self.name, self.declared, self.setup = name, declared, setup
+        self._arguments = name, declared, setup._replace(notify=ignore)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """Pickle only the constructor's arguments, because a loaded solver cannot be sent to another process."""
-        return type(self), (self.name, self.declared, self.setup._replace(notify=ignore))
+        return type(self), self._arguments
 
     @classmethod  # noqa: B027
     def require_argument(cls, argument: str) -> None:

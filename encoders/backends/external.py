@@ -45,8 +45,9 @@ class Command(ClauseSolver):
     """The back end that writes each question to a temporary file and runs the user's program on it."""
 
     def __init__(self, name: str, declared: Solver, setup: Setup) -> None:
+        super().__init__(name, declared, setup)
         self._words = parse(name.partition(":")[2])
-        super().__init__(self._words[0], declared, setup)
+        self.name = self._words[0]
 
     @classmethod
     def require_argument(cls, argument: str) -> None:

@@ -1,9 +1,11 @@
+import pickle
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from puzzlesat import GaveUp, InputError, SolverFailed, catalog, check, export, generate, solve
+from puzzlesat.encoders.backends import solvers
 from puzzlesat.encoders.backends.external import parse
 from support import (
     CRASHING,
@@ -95,6 +97,13 @@ def test_an_ignored_budget_gets_a_note(solver):
     notes = []
     solve("xiangqi", TINY["xiangqi"], solver=solver, notify=notes.append)
     assert sum("no budget" in note for note in notes) == 1
+
+
+@pytest.mark.parametrize("solver", ["cpsat", "minisat22", "cmd:kissat -q"])
+def test_a_back_end_can_be_sent_to_another_process(solver):
+    backend = solvers.connect(solver, seed=3)
+    copy = pickle.loads(pickle.dumps(backend))
+    assert (copy.name, copy.setup) == (backend.name, backend.setup)
 
 
 def test_a_windows_path_keeps_its_backslashes():
