@@ -65,16 +65,16 @@ class FromCpmpy(ProtoTranslation):
             return Sum([(1, self._index_of(expression))])
         if isinstance(expression, Integral) and not is_variable(expression):
             return Sum([], int(expression))
-        raise invalid_call(f"{shown(expression)} is not a single CPMpy variable")
+        if addends := _addends(expression):
+            return self._weighted_sum(addends)
+        raise invalid_call(f"{shown(expression)} is not a variable of CPMpy, or a weighted sum of such variables")
 
     def comparison(self, expression: Any) -> Condition | None:
         if isinstance(expression, bool):
             return Condition(Sum([], int(expression)), 1, 1)
         if not isinstance(expression, Comparison):
             return None
-        left, right = map(self.sum, expression.args)
-        terms = [*left.terms, *((-factor, index) for factor, index in right.terms)]
-        return Condition(Sum(terms, left.constant - right.constant), *_COMPARISONS[expression.name])
+        return Condition(self._weighted_sum(zip((1, -1), expression.args, strict=True)), *_COMPARISONS[expression.name])
 
     def all_variables(self) -> Iterable[Any]:
         return list(self._users_variables.values())
@@ -116,6 +116,11 @@ class FromCpmpy(ProtoTranslation):
             return bool(self.value_of(literal, value_at))
         return super().truth_of(literal, value_at)
 
+    def _weighted_sum(self, addends: Iterable[tuple[int, Any]]) -> Sum:
+        parts = [(self.number(weight, "a coefficient"), self.sum(addend)) for weight, addend in addends]
+        terms = [(weight * factor, index) for weight, part in parts for factor, index in part.terms]
+        return Sum(terms, sum(weight * part.constant for weight, part in parts))
+
     def _index_of(self, variable: Any) -> int:
         self._bounds.setdefault(variable.name, (variable, variable.lb, variable.ub))
         return int(self._interface.solver_var(variable).index)
@@ -137,6 +142,22 @@ class FromCpmpy(ProtoTranslation):
         for variable in get_variables(expressions):
             self._users_variables[variable.name] = variable
             self._index_of(variable)
+
+
+def _addends(expression: Any) -> list[tuple[int, Any]]:
+    """Return the pairs (weight, expression) that a linear operator adds up, and none for anything else."""
+    match (expression.name, *expression.args) if isinstance(expression, Expression) else ():
+        case ("sum", *addends):
+            return [(1, addend) for addend in addends]
+        case ("wsum", weights, addends):
+            return list(zip(weights, addends, strict=True))
+        case ("sub", first, second):
+            return [(1, first), (-1, second)]
+        case ("-", addend):
+            return [(-1, addend)]
+        case ("mul", Integral() as weight, addend) | ("mul", addend, Integral() as weight):
+            return [(int(weight), addend)]
+    return []
 
 
 def _store(variable: Any, value: int) -> None:

@@ -1,5 +1,8 @@
 """A solution of a CPMpy model can be read through the assignment, or through CPMpy's own `value()`."""
 
+from itertools import product
+
+import numpy
 import pytest
 from ortools.sat.python.cp_model import CpModel
 
@@ -51,3 +54,19 @@ def test_a_boolean_of_a_formula_is_not_read_as_a_constant(ask):
     for model in (cp.Model(), CpModel()):
         with pytest.raises(InputError, match="variable"):
             ask(model).value(Formula().boolean("b"))
+
+
+@pytest.mark.parametrize(
+    "compare",
+    [
+        lambda x: sum(x) <= 1,
+        lambda x: sum(x * numpy.array([3, -2])) == 1,
+        lambda x: x[0] - x[1] > 1,
+        lambda x: -x[0] != 2 * x[1] + 1,
+        lambda x: (x[0] + 1) * 2 >= x[0] - (x[1] - 3),
+    ],
+)
+def test_a_comparison_of_sums_can_be_assumed(ask, compare):
+    x = cp.intvar(-2, 2, shape=2)
+    found = [tuple(x.value()) for _ in ask.solutions(cp.Model(), over=x, assume=[compare(x)])]
+    assert sorted(found) == [pair for pair in product(range(-2, 3), repeat=2) if compare(numpy.array(pair))]
