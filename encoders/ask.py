@@ -149,8 +149,8 @@ class Ask:
         """
         if bound is not None and not about:
             about = f"bound {bound}"
-        as_written = self._takes_protos and not (solver or objective_is_size)
-        model = self._prepared(formula, as_written)
+        # Another solver needs the model's constraints in the formula, and so does a limit on the objective.
+        model = self._prepared(formula, as_written=self._takes_protos and not (solver or objective_is_size))
         question, read = _question(model, assume, about, objective_is_size, solver, pin, draw, meanings)
         question = question._replace(
             bound=None if bound is None else self._size(bound, "the bound"),

@@ -18,7 +18,7 @@ from .short_sums import Sum, span_of
 
 
 class Sums:
-    """Adds the clauses of sums to a CNF. Each applies unless one of the literals in its `unless` holds."""
+    """The lowering of sums into one CNF. A constraint applies only if none of the literals in its `unless` holds."""
 
     def __init__(self, cnf: Cnf, methods: Methods) -> None:
         self._cnf, self._methods = cnf, methods

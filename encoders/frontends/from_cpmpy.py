@@ -38,7 +38,7 @@ class FromCpmpy(ProtoTranslation):
     def __init__(self, model: Any) -> None:
         self._interface = SolverLookup.get("ortools")
         self._posted: list[object] = []  # the structure of each constraint, as it was read
-        self._objective: object = None  # the same of the objective, once it has been read
+        self._objective: object = None  # the structure and the direction of the objective, once it has been read
         self._users_variables: dict[str, Any] = {}  # the variables of the constraints and the objective, by name
         self._bounds: dict[str, tuple[Any, int, int]] = {}  # each variable that was read, with its bounds then
         super().__init__(model, self._interface.native_model)

@@ -61,7 +61,7 @@ class FromPySat(Translation):
 
     def catch_up(self, as_written: bool) -> bool:
         parts = _Parts.of(self.model)
-        pairs = list(zip(parts, self._read, strict=True))
+        pairs: list[tuple[Any, Any]] = list(zip(parts, self._read, strict=True))
         if any(now[: len(read)] != read for now, read in pairs):
             return False
         if parts != self._read or self.model.nv > self._last_variable:

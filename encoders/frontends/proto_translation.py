@@ -103,7 +103,10 @@ class ProtoTranslation(Translation):
             translator.restate(proto.constraints)
 
     def _has_only_small_numbers(self) -> bool:
-        """Return True only if CP-SAT is exact on this model. If in doubt, its back end measures each restated sum."""
+        """Return whether a rough bound shows that every value and every sum is small enough for CP-SAT to be exact.
+
+        Otherwise the back end must measure each sum, for which it needs the constraints in the formula.
+        """
         formula = self.formula
         factors = 1 + self._text.sum_of_factors() + sum(map(abs, [*formula.objective.values(), formula.offset]))
         largest = max((formula.max_magnitude({variable: 1}) for variable in formula.domains), default=1)
