@@ -1,8 +1,7 @@
-"""Tokenising: instances as people type and paste them, with each word's position, and the numbers in answers."""
+"""Splitting an instance, as people type and paste it, into words that know their line and column."""
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from puzzlesat.models.support.errors import InputError
@@ -12,7 +11,7 @@ from puzzlesat.models.support.messages import quoted
 _SEPARATORS = ',;"\u200b\u2060\ufeff\u3001\x1a'  # with zero-width spaces, and DOS's end-of-file mark
 _AUTOCORRECTED = {"\u2026": "...", "\u2025": "..", "\u3002": ".", "\u2212": "-"}
 _FULL_WIDTH, _FULL_WIDTH_OFFSET = range(0xFF01, 0xFF5F), 0xFEE0
-_MAX_DIGITS = 18
+MAX_DIGITS = 18
 _SHORT_WORD = 7  # the most letters in a word that may be English although it is mostly in the alphabet
 
 
@@ -38,9 +37,9 @@ class Word(NamedTuple):
 
     def number(self, meaning: str) -> int:
         """Return the word as a number, 0 or more, or raise an InputError that calls it `meaning`."""
-        if not _is_digits(self.text):
+        if not is_digits(self.text):
             raise self.error(f"{meaning} must be a whole number, 0 or more, not {quoted(self.text)}")
-        if len(self.text) > _MAX_DIGITS:
+        if len(self.text) > MAX_DIGITS:
             raise self.error(f"{meaning} is too large")
         return int(self.text)
 
@@ -96,25 +95,6 @@ def _plain(char: str) -> str:
     return _AUTOCORRECTED.get(char, char)
 
 
-def leading_numbers(tokens: Sequence[str]) -> list[int]:
-    """Return the tokens as whole numbers, stopping at the first that is not one."""
-    if _is_digits("".join(tokens)) and max(map(len, tokens)) <= _MAX_DIGITS:
-        return list(map(int, tokens))  # the usual case, and several times quicker
-    return list(map(int, takewhile(lambda token: _is_digits(token) and len(token) <= _MAX_DIGITS, tokens)))
-
-
-def why_not_a_number(token: str) -> str:
-    """Return the reason why `leading_numbers` stopped at this token."""
-    return f"{quoted(token)} is {'too large a number' if _is_digits(token) else 'not a whole number'}"
-
-
-def token_lines(text: str, count: int) -> list[int]:
-    """Return the line number of each of the first `count` tokens, which are separated by white space."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    starts = [token.start() for token in islice(re.finditer(r"\S+", text), count)]
-    breaks = (text.count("\n", *gap) for gap in pairwise([0, *starts]))
-    return [1 + passed for passed in accumulate(breaks)]
-
-
-def _is_digits(text: str) -> bool:
+def is_digits(text: str) -> bool:
+    """Return whether the text consists of the digits 0 to 9. `str.isdigit` alone accepts superscripts too."""
     return text.isascii() and text.isdigit()

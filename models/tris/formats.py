@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from puzzlesat.models.answer_tokens import leading_numbers, token_lines, why_not_a_number
 from puzzlesat.models.support.errors import Malformed, WrongAnswer
 from puzzlesat.models.support.messages import counted
-from puzzlesat.models.words import Line, Word, leading_numbers, token_lines, why_not_a_number
+from puzzlesat.models.words import Line, Word
 
 from .rules import KINDS, MAX_SIDE, Stock, Tiling
 

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from puzzlesat.models.answer_tokens import leading_numbers, token_lines, why_not_a_number
 from puzzlesat.models.cells import Cell
 from puzzlesat.models.support.errors import Malformed, WrongAnswer
 from puzzlesat.models.support.messages import counted, quoted
-from puzzlesat.models.words import Line, Word, leading_numbers, token_lines, why_not_a_number
+from puzzlesat.models.words import Line, Word
 
 from .rules import CELLS, COLUMNS, MAX_MOVES, NO_WIN, ROWS, Board, Move, Plan
 
