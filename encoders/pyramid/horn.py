@@ -18,7 +18,8 @@ from itertools import chain, product, repeat
 from typing import Annotated, NamedTuple
 
 from puzzlesat import Ask
-from puzzlesat.encoders.pyramid.pattern_db.buckets import Perimeter
+from puzzlesat.encoders.pyramid.pattern_db.buckets import hash_tables
+from puzzlesat.encoders.pyramid.pattern_db.colourings import Perimeter
 from puzzlesat.encoders.pyramid.pattern_db.lookup import Lookup, Sticker, by_sticker
 from puzzlesat.encoders.pyramid.planning import IDENTITY, SAME_FACE, WAIT, Planner
 from puzzlesat.models.pyramid.net import POSITIONS
@@ -125,7 +126,7 @@ class HornPlanner(Planner[list[Sticker]]):
         filters = groups[len(keys) :][: layout.filters]
         lookup = Lookup(self.formula, self.layers[radius], radius)
         waiting = self.move[radius][WAIT]  # The database does not apply to a plan that has not begun.
-        lookup.add_tables(keys, filters, self.perimeter.tables(radius, keys, filters), unless=waiting)
+        lookup.add_tables(keys, filters, hash_tables(self.perimeter, radius, keys, filters), unless=waiting)
         self.tripwires[lookup.fail] = lookup.read[0]
 
 

@@ -20,7 +20,8 @@ from puzzlesat import Ask
 from puzzlesat.encoders.formula.constraints import Clause
 from puzzlesat.encoders.pyramid.binary import BITS, BinaryPlanner
 from puzzlesat.encoders.pyramid.pattern_db import table
-from puzzlesat.encoders.pyramid.pattern_db.buckets import Columns, Perimeter, comparisons
+from puzzlesat.encoders.pyramid.pattern_db.colourings import Columns, Perimeter
+from puzzlesat.encoders.pyramid.pattern_db.patterns import comparisons
 from puzzlesat.encoders.pyramid.planning import WAIT
 from puzzlesat.models.pyramid.rules import Plan, Pyramid
 from puzzlesat.models.support.messages import counted

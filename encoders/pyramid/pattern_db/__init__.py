@@ -1,4 +1,5 @@
-"""The pattern databases of `horn` and `perimeter`. Start with buckets.py, which computes the patterns.
+"""The pattern databases of `horn` and `perimeter`. Start with colourings.py and patterns.py, which both use.
 
-lookup.py states the hashed database of `horn` as clauses, and table.py builds the sorted one of `perimeter`.
+buckets.py builds the hashed database of `horn`, and lookup.py states it as clauses. table.py builds the sorted database
+of `perimeter`.
 """

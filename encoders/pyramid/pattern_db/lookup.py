@@ -14,7 +14,8 @@ from math import prod
 
 from puzzlesat import Formula
 from puzzlesat.encoders.formula.constraints import Clause, LazyClauses
-from puzzlesat.encoders.pyramid.pattern_db.buckets import END, Group, comparisons, patterns
+from puzzlesat.encoders.pyramid.pattern_db.buckets import END
+from puzzlesat.encoders.pyramid.pattern_db.patterns import Group, comparisons, patterns
 from puzzlesat.models.pyramid.rules import COLOURS
 
 Sticker = Sequence[int]  # A sticker has one variable for each colour.

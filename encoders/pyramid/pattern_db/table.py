@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from struct import pack, unpack
 
-from puzzlesat.encoders.pyramid.pattern_db import buckets
-from puzzlesat.encoders.pyramid.pattern_db.buckets import Columns, pattern_numbers
+from puzzlesat.encoders.pyramid.pattern_db.colourings import Columns
+from puzzlesat.encoders.pyramid.pattern_db.patterns import pattern_numbers, patterns
 
 # The groups cover every sticker. Otherwise a repaint that moves only uncovered stickers would change no pattern.
 GROUPS = (
@@ -18,7 +18,7 @@ GROUPS = (
     (24, 2, 14, 19, 13),
 )
 
-PATTERNS = list(buckets.patterns(5))
+PATTERNS = list(patterns(5))
 _ROW_BYTES = 8  # A row has one byte for each group, so there can be at most eight groups.
 
 

@@ -6,7 +6,7 @@ from puzzlesat import GaveUp, Impossible, generate, solve
 from puzzlesat.encoders.backends import sat
 from puzzlesat.encoders.pyramid import ENCODINGS
 from puzzlesat.encoders.pyramid.horn import GROUPS
-from puzzlesat.encoders.pyramid.pattern_db import buckets
+from puzzlesat.encoders.pyramid.pattern_db import buckets, colourings
 from puzzlesat.encoders.pyramid.planning import useful_moves
 from puzzlesat.models.pyramid.generator import REPAINTS
 from puzzlesat.models.pyramid.net import FACE_OF
@@ -87,7 +87,7 @@ def test_workers_share_the_cubes(encoding):
 def test_numpy_fills_the_same_database(monkeypatch):
     def tables():
         moves, wasteful = useful_moves(pyramid(0))
-        return buckets.Perimeter(moves, wasteful).tables(4, GROUPS[:2], GROUPS[2:4])
+        return buckets.hash_tables(colourings.Perimeter(moves, wasteful), 4, GROUPS[:2], GROUPS[2:4])
 
     plain = tables()
     monkeypatch.setattr(buckets, "_NUMPY_PAYS_FROM", 0)

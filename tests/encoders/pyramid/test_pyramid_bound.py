@@ -10,6 +10,8 @@ from puzzlesat import Ask, GaveUp, generate
 from puzzlesat.encoders.backends import solvers
 from puzzlesat.encoders.pyramid import horn, optimal, perimeter
 from puzzlesat.encoders.pyramid.pattern_db import buckets, table
+from puzzlesat.encoders.pyramid.pattern_db.colourings import Perimeter
+from puzzlesat.encoders.pyramid.pattern_db.patterns import patterns
 from puzzlesat.encoders.pyramid.planning import WAIT, useful_moves
 from puzzlesat.models.pyramid.generator import REPAINTS
 from puzzlesat.models.pyramid.rules import COLOURS, REPAINT, SOLVED, TURNS, Pyramid, apply, inverse, replay
@@ -61,7 +63,7 @@ def solved_by(plan, moves, goal=SOLVED):
 
 def pattern_number(colours, group):
     stickers = [colours[position] for position in group]
-    return buckets.patterns(len(group)).index(tuple(map(stickers.index, stickers)))
+    return patterns(len(group)).index(tuple(map(stickers.index, stickers)))
 
 
 @pytest.mark.parametrize("repaint", REPAINTS)
@@ -77,19 +79,17 @@ def test_the_databases_of_every_radius_match_brute_force():
     moves, wasteful = useful_moves(ThreeMoves(SOLVED, x_then_u))
     assert any((second, first) not in wasteful for first, second in wasteful)
     keys, filters = [horn.GROUPS[0], horn.GROUPS[1][:4]], [horn.GROUPS[2], horn.GROUPS[3][:3]]
-    widths = [len(buckets.patterns(len(key))) for key in keys]
-    widening = buckets.Perimeter(moves, wasteful)
+    widths = [len(patterns(len(key))) for key in keys]
+    widening = Perimeter(moves, wasteful)
     for radius in (1, 2, 3, 5, 6, 7, 8):
         ring = {solved_by(plan, moves) for plan in plans(moves, wasteful, radius)}
-        for group, hashed in zip(filters, widening.tables(radius, keys, filters), strict=True):
+        for group, hashed in zip(filters, buckets.hash_tables(widening, radius, keys, filters), strict=True):
             expected = [set() for _ in range(prod(widths))]
             for colours in ring:
                 first, second = (pattern_number(colours, key) for key in keys)
                 expected[first * widths[1] + second].add(pattern_number(colours, group))
             assert [set(bucket) for bucket in hashed.split(buckets.END)[:-1]] == expected
-        rows = zip(
-            *table.pattern_columns(buckets.Perimeter(moves, wasteful).colourings(radius), table.GROUPS), strict=True
-        )
+        rows = zip(*table.pattern_columns(Perimeter(moves, wasteful).colourings(radius), table.GROUPS), strict=True)
         assert list(rows) == sorted(
             {tuple(pattern_number(colours, group) for group in table.GROUPS) for colours in ring}
         )
