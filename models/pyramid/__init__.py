@@ -4,9 +4,10 @@ from importlib import import_module
 
 from puzzlesat.models.puzzle import Puzzle
 from puzzlesat.models.reading import CONTEST_LIMIT, LenientReader
+from puzzlesat.models.support.lazy import deferred
 from puzzlesat.models.support.messages import counted
 
-from . import formats, rules, search
+from . import formats, rules
 
 PUZZLE = Puzzle(
     name="pyramid",
@@ -23,7 +24,7 @@ PUZZLE = Puzzle(
     describe_size=lambda moves: counted(moves, "move"),
     describe_none_within=lambda moves: f"no plan of {counted(moves, 'move')} or fewer",
     check=rules.replay,
-    check_smallest=search.check_shortest,
+    check_smallest=deferred(f"{__name__}.search:check_shortest"),
     require_contest_limits=formats.require_contest_limits,
     generator=lambda: import_module(".generator", __name__),
     tiny_instances=lambda: import_module(".tiny", __name__).INSTANCES,

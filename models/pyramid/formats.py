@@ -9,7 +9,6 @@ from puzzlesat.models.words import Line, Word
 
 from .net import POSITIONS, Permutation
 from .rules import COLOURS, REPAINT, TURNS, Plan, Pyramid
-from .search import distance
 
 _SIZE = len(POSITIONS)
 _PER_COLOUR = _SIZE // len(COLOURS)
@@ -65,6 +64,8 @@ def _read_permutation(words: Sequence[Word]) -> Permutation:
 
 def require_contest_limits(pyramid: Pyramid, lines: Sequence[Line]) -> None:
     """Raise an error unless nine moves solve the pyramid, as the contest promises."""
+    from .search import distance
+
     if distance(pyramid, _CONTEST_MOVES) is None:
         raise lines[0][0].error(f"no plan has {_CONTEST_MOVES} moves or fewer, but the contest promises one")
 
