@@ -136,8 +136,6 @@ def grade(options: Options) -> int:
 
     cases = [*map(files.Source, options.cases)] or None
     chosen = select_options(options, "reference", "optimal", "time_limit", "jobs", "csv", "failures", "overwrite")
-    if options.json and options.csv == STDOUT:
-        raise InputError("--json and --csv - cannot both write to standard output")
 
     def print_grades(grades: Any) -> None:
         if options.csv != STDOUT:

@@ -53,6 +53,7 @@ def generate_folder(
     Without `overwrite`, raise an InputError at the first existing file whose content differs.
     """
     count = whole_number(count, "--count", 1, MAX_FILES)
+    files.require_writable_folder(folder)
     distinct = set()
     with loaded(puzzle) as rules:
         words = [

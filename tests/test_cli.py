@@ -7,6 +7,7 @@ import pytest
 
 import puzzlesat
 from puzzlesat import InputError, check, generate
+from puzzlesat.cli import main
 from puzzlesat.encoders.commands.command_line import parse
 from puzzlesat.encoders.commands.options import COMMANDS
 from puzzlesat.encoders.commands.parser import parse_arguments
@@ -137,6 +138,19 @@ def test_an_input_is_never_written_over(words):
     assert run.returncode == 2
     assert "is an input too" in run.stderr
     assert Path("mine").read_text() == "3 4 3 4"
+
+
+@pytest.mark.parametrize("words", ["grade tris pump --csv -", "compare tris a.in --csv -", "report a.json --report -"])
+def test_json_does_not_share_standard_output(words, capfd):
+    assert main([*words.split(), "--json"]) == 2
+    assert "cannot both write" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("words", ["solve tris . -o", "generate tris --count 1 -o", "solve tris a.in --proof"])
+def test_an_empty_name_does_not_stand_for_the_working_folder(words):
+    write("a.in", "3 4 3 4")
+    assert main([*words.split(), ""]) == 2
+    assert [path.name for path in Path().iterdir()] == ["a.in"]
 
 
 @pytest.mark.parametrize(

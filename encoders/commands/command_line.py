@@ -49,7 +49,7 @@ def setting_pairs(words: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 
 def require_usable_output(options: Options) -> None:
-    """Raise InputError, before any work is done, if the output cannot be written or is also an input."""
+    """Raise InputError, before any work is done, if an output cannot be written or is also an input."""
     given = vars(options)
     output = STANDARD_STREAM if options.is_batch else given.get("output", STANDARD_STREAM)
     inputs = [given.get(name) for name in ("input", "answer", "formula", "result")]
@@ -57,6 +57,9 @@ def require_usable_output(options: Options) -> None:
         from puzzlesat.encoders.backends import external
 
         inputs += external.parse(solver.removeprefix("cmd:"))
+    for option in ("csv", "report"):
+        if given.get("json") and given.get(option) == STANDARD_STREAM:
+            raise InputError(f"--json and --{option} - cannot both write to standard output")
     require_writable(output)
     require_outputs_are_not_inputs([output, given.get("target")], inputs)
 

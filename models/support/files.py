@@ -138,6 +138,8 @@ def require_writable(path: str) -> None:
 
 def require_writable_folder(path: str) -> None:
     """Raise an InputError unless the folder is writable, or can be created."""
+    if not path:
+        raise InputError("the output folder's name is empty")
     existing = os.path.abspath(path)
     while not os.path.exists(existing) and existing != os.path.dirname(existing):  # even a drive may be missing
         existing = os.path.dirname(existing)
