@@ -148,7 +148,8 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
 
 def read(text: str) -> tuple[Problem, list[str]]:
     """Parse CNF or WCNF, and return its hard clauses and its comments. Raise InputError if it is malformed."""
-    comments, header, literals, soft = [], None, array("i"), 0
+    comments, header = [], None
+    literals, soft = array("i"), 0  # the literals of all hard clauses in a row, and the number of soft clauses
     for number, line in numbered_lines(text):
         if line.startswith("c"):
             comments.append(line[1:].strip().replace(_ESCAPED_WORD, _HEADER_WORD))

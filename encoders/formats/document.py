@@ -108,7 +108,7 @@ class Document(NamedTuple):
     options: ExportOptions
     methods: Methods
     title: str
-    comments: Callable[[], Sequence[str]] = list  # Returns the comments that `decode` reads back.
+    comments: Callable[[], Sequence[str]] = list  # This returns the comments that `decode` reads back.
     reply: Reply = Reply(Satisfiability.SKIPPED)
     page_header: Callable[[], PageHeader] | None = None
     run: RunRecord | None = None  # None for a formula that is saved outside a run.

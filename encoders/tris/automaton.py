@@ -114,12 +114,8 @@ def _loop_columns(before: Rows, entering: Rows, rows: int) -> list[tuple[Rows, R
         corners_joined = all(
             (row in before) != (near in covered) for row in covered for near in (row - 1, row + 1) if near in before
         )
-        if (
-            before & covered == entering
-            and set(degree.values()) <= {1, 2}
-            and len(strands) in (0, 2)
-            and corners_joined
-        ):
+        continues_loop = before & covered == entering and set(degree.values()) <= {1, 2}
+        if continues_loop and len(strands) in (0, 2) and corners_joined:
             ways.append((covered, strands))
     return ways
 

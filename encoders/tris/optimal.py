@@ -21,10 +21,8 @@ def tilings_within(largest: int, stock: Stock, ask: Ask) -> Iterator[tuple[str, 
         ask.rule_out(box.area - 1)
         lengths = untried.pop(box.rows)
         if ask.takes_integers and box.rows <= strip_rows:
-            finder, tiling = (
-                "strip",
-                strip.shortest(stock, box.rows, strip.lengths_within(largest, box.rows, lengths), ask),
-            )
+            finder, lengths = "strip", strip.lengths_within(largest, box.rows, lengths)
+            tiling = strip.shortest(stock, box.rows, lengths, ask)
         elif stock.cells <= LARGEST_LOOP:
             finder, fill = ("grid", grid.fill) if ask.takes_integers else ("grid-cuts", grid_cuts.fill)
             tiling = fill(stock, BoxSet.of(box), ask)

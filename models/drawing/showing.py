@@ -76,7 +76,7 @@ def show(
     if format == "html":
         return Page(stepper.stepper(title, picture.LEGEND, scenes, lambda scene: picture.svg(scene, numbers)))
     if format == "svg":
-        return Svg(_sheet(title, picture, scenes, numbers))
+        return Svg(svg.sheet(title, picture.LEGEND, panels(picture, scenes, numbers)))
     from .screen import screen
 
     blocks = [(scene.caption, picture.text(scene, numbers)) for scene in _abridged(scenes)]
@@ -93,10 +93,6 @@ def answer_html(puzzle: str, instance: str, answer: str | None) -> str:
 def _abridged(scenes: list[Item]) -> list[Item]:
     """Return the scenes to draw side by side: all of them, or only the first and last if there are too many."""
     return scenes if len(scenes) <= _MAX_PANELS else [scenes[0], scenes[-1]]
-
-
-def _sheet(title: str, picture: Any, scenes: list[Scene[Any]], numbers: bool) -> str:
-    return svg.sheet(title, picture.LEGEND, panels(picture, scenes, numbers))
 
 
 def panels(picture: Any, scenes: list[Scene[Any]], numbers: bool) -> list[tuple[str, Drawing]]:

@@ -14,8 +14,8 @@ from .errors import InputError, reporting_os_errors
 STANDARD_STREAM = "-"
 KILOBYTE, MEGABYTE = 2**10, 2**20
 UNREADABLE = "\ufffd"
-# This replaces the bytes that are not valid UTF-8, as "surrogateescape" marks them. Two of them are understood, as the
-# no-break space and the ellipsis of Windows-1252.
+# "surrogateescape" decodes each byte that is not valid UTF-8 to one of these code points. All become UNREADABLE, except
+# for the no-break space and the ellipsis of Windows-1252, which word processors put into pasted text.
 _STRAY_BYTES = dict.fromkeys(range(0xDC80, 0xDD00), UNREADABLE) | {0xDCA0: "\xa0", 0xDC85: "\u2026"}
 # For each compression suffix, this gives the library and the magic bytes that its files begin with.
 _COMPRESSIONS = {".gz": ("gzip", b"\x1f\x8b"), ".bz2": ("bz2", b"BZh"), ".xz": ("lzma", b"\xfd7zXZ")}
@@ -109,7 +109,7 @@ def to_text(data: str | bytes) -> str:
     from json import detect_encoding
 
     encoding = detect_encoding(data)
-    errors = "surrogateescape" if "utf-8" in encoding else "replace"  # the first fails on truncated UTF-16
+    errors = "surrogateescape" if "utf-8" in encoding else "replace"  # Truncated UTF-16 cannot be escaped.
     return data.decode(encoding, errors).translate(_STRAY_BYTES)
 
 

@@ -26,8 +26,10 @@ def read_instance(lines: Sequence[Line]) -> Stock:
 
 
 def _refuse_commas_in_numbers(words: Sequence[Word]) -> None:
-    """Reject input such as "1,000 2 2", where a comma may be a thousands separator."""
-    if any(word.gap and "," not in word.gap for word in words[1:] if word.columns[0] > len(word.gap) + 1):
+    """Reject input such as "1,000 2 2", which separates by spaces, so that a bare comma may mark thousands."""
+    # The gap before a line's first word is only its indentation.
+    gaps = [word.gap for word in words[1:] if word.columns[0] > len(word.gap) + 1]
+    if any("," not in gap for gap in gaps):
         for word in words[1:]:
             if word.gap == ",":
                 raise word.error("this comma may separate two counts, or thousands; use one kind of separator")

@@ -16,14 +16,11 @@ def ineffective_tests(path: str, source: str | bytes, lines_before: int = 0) -> 
     functions = {node.name: node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
     unrelated = {node for name in _NOT_CHECKERS if name in functions for node in ast.walk(functions[name])}
     statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt) and node not in unrelated]
-    found = [(node, _complaint(node)) for node in statements]
-    if "check" in functions:
-        found += [
-            (node, "the result of this test is not used") for node in _unused_tests(functions["check"], functions)
-        ]
+    found = [(node, complaint) for node in statements if (complaint := _complaint(node))]
+    if check := functions.get("check"):
+        found += [(node, "the result of this test is not used") for node in _unused_tests(check, functions)]
     for node, complaint in found:
-        if complaint:
-            yield f"{os.path.basename(path)}, line {lines_before + node.lineno}: {complaint}"
+        yield f"{os.path.basename(path)}, line {lines_before + node.lineno}: {complaint}"
 
 
 def _complaint(statement: ast.stmt) -> str:

@@ -133,8 +133,9 @@ def _puzzle_of(header: Header, given: loader.PuzzleChoice) -> loader.PuzzleSourc
 def _audited(job: Job, header: Header, notify: Notify, result: Result) -> Result:
     """Return the result after auditing its bounds. A false bound is dropped if the model gives a legal answer."""
     if header.solver != job.solver and result.lower_bound and not job.puzzle.is_users:
-        result = result._replace(claimant=f"{job.encoding.name} on {header.solver}")  # It gave the earlier replies.
-    # The bound keeps the audit from demanding a shortest plan.
+        # The bound rests on the earlier replies, which came from the user's `cmd:` solver.
+        result = result._replace(claimant=f"{job.encoding.name} on {header.solver}")
+    # With any bound set, the audit does not demand a shortest plan.
     checked = audited(job._replace(bound=MAX_BOUND), result)
     if checked.reason is EndReason.FALSE_CLAIM and result.status is RunStatus.SOLVED:
         notify(checked.message)

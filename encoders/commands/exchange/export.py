@@ -45,7 +45,8 @@ def export(
 ) -> bytes:
     """Export one question: the one numbered `question`, the one for `bound`, or else the last of a real solve.
 
-    At the time limit, the question that the solver was working on is exported instead, and `notify` is told.
+    At the time limit, the question that the solver was working on is exported instead, and `notify` is told. If the
+    encoding crashes or gives a wrong answer, its last question is exported, and `notify` is told of the fault.
 
     Args:
         puzzle: A built-in puzzle's name, a Python file, or an object with a puzzle's parts.
@@ -117,18 +118,17 @@ def export_one(
         raise KeyboardInterrupt
     if result.status in _STOPPED:
         return _unfinished_question(job, observer, number, result, notify)
-    is_reached = len(observer.steps) >= (number or 1)
-    if is_reached and _is_encoding_at_fault(observer, result):
+    asked = len(observer.steps)
+    if asked >= (number or 1) and _is_encoding_at_fault(observer, result):
         notify(f"{result.message}. Its {f'question {number}' if number else 'last question'} is written all the same")
-        export = observer.export or _rebuilt(job, observer, number, result, notify)  # Its process may have died.
-    else:
-        result.raise_unless(*_NORMAL_ENDINGS)
-        export = observer.export
-    if export:
-        return export._replace(is_cut_short=is_cut_short(result))
-    if observer.steps and not is_reached:
-        asked = counted(len(observer.steps), "question")
-        raise InputError(f"there is no question {number}: {job.encoding.name} asks {asked} in this run")
+        if export := observer.export or _rebuilt(job, observer, number, result, notify):  # Its process may have died.
+            return export._replace(is_cut_short=is_cut_short(result))
+    result.raise_unless(*_NORMAL_ENDINGS)
+    if observer.export:
+        return observer.export
+    if number and 0 < asked < number:
+        questions = counted(asked, "question")
+        raise InputError(f"there is no question {number}: {job.encoding.name} asks {questions} in this run")
     result.raise_unless(RunStatus.SOLVED)
     raise GaveUp(f"{job.encoding.name} asked no question, so there is nothing to export")
 

@@ -141,8 +141,8 @@ class OneQuestion(Exporter):
     def _send_export(self, ending: Ended) -> None:
         """Write the question with the chosen number, or the last one if the run never came to it, and send it."""
         assert self.last
-        is_earlier = self._number is not None and self._number < self.last.number
-        chosen = self.history[self._number - 1] if self._number and is_earlier else self.last
+        number = self._number or self.last.number
+        chosen = self.history[number - 1] if number < self.last.number else self.last
         document = self.document(chosen, self.export_options, ending, self._is_whole)
         for note in document.notes():
             self.run.notify(note)

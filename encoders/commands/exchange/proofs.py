@@ -90,17 +90,14 @@ class _Prover(Recorder[_Proof]):
         if ending.status is RunStatus.IMPOSSIBLE and self.last and self._waiting == [self.last]:
             self._prove(self.last, f"{_NO_ANSWER} ({self.last.asked.about})", is_final=True)
             return
-        for part in self._waiting:
-            supports_claim = part.improving or ending.status in (RunStatus.IMPOSSIBLE, RunStatus.GAVE_UP)
-            ends_a_list = part is self.last and part.improving and part.asked.enumeration is not None
-            # A question with a budget was only a step of a search. The size and the conflicts are limited because
-            # CP-SAT refutes sums that a SAT solver cannot.
-            if (
-                supports_claim
-                and part.asked.budget is None
-                and len(part.asked.formula.domains) <= _MAX_SUBPROBLEM_INTEGERS
-            ):
-                self._prove(part, f"{part.asked.about} is unsatisfiable", _SUBPROBLEM_CONFLICTS, ends_a_list)
+        for recorded in self._waiting:
+            asked = recorded.asked
+            supports_claim = recorded.improving or ending.status in (RunStatus.IMPOSSIBLE, RunStatus.GAVE_UP)
+            ends_a_list = recorded is self.last and recorded.improving and asked.enumeration is not None
+            # A question with a budget was only a step of a search, so no claim rests on it. The integers and the
+            # conflicts are limited, because a SAT solver may never refute the sums that CP-SAT did.
+            if supports_claim and asked.budget is None and len(asked.formula.domains) <= _MAX_SUBPROBLEM_INTEGERS:
+                self._prove(recorded, f"{asked.about} is unsatisfiable", _SUBPROBLEM_CONFLICTS, ends_a_list)
 
     def receive(self, observation: _Proof) -> None:
         self._staging.add(observation.staged)

@@ -70,10 +70,8 @@ class Recorder(Observer[Observation]):
 
     def record(self, question: Question, reply: Reply) -> Recorded:
         """Record a question and its reply, and return the record."""
-        formula = question.formula
         self.replies.append(EarlierReply(reply.verdict, {}, reply.least))
-        state = question.frozen(), formula.mark, formula.constraints, formula.objective
-        self.last = Recorded(question, *state, reply, len(self.replies), self.improving)
+        self.last = Recorded.of(question, reply, len(self.replies), self.improving)
         return self.last
 
     def reply_to_encoding(self, recorded: Recorded) -> Reply:
