@@ -1,7 +1,7 @@
 """Minimal unsatisfiable subsets of a question's rules, or of its single constraints once an answer is pinned."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, cast
+from typing import Any
 
 from puzzlesat.encoders.cnf.lowering import Lowering
 from puzzlesat.encoders.cnf.methods import (
@@ -71,12 +71,20 @@ def violated_constraints(question: Question, methods: Methods) -> list[Stated] |
     stated = [(rule, constraint) for rule, constraints in rules.items() for constraint in constraints]
     pinned = question.formula.with_no_constraints()
     for definition in definitions:
-        pinned.require(cast(Constraint, definition))
+        _require(pinned, definition)
     pinned.extend([literal] for literal in question.assume)
     core = _core_among(stated, pinned.snapshot(), methods)
-    if core is None or not (domains := _widen_domains(pinned, core, question.assume)):
-        return core
-    return _core_among([*core, *domains], pinned, _COMPACT)
+    if core is None:
+        return None
+    widened, domains = _widened(pinned, core, question.assume)
+    if domains:
+        core = _core_among([*core, *domains], widened, _COMPACT) or []
+    if any(rule is DOMAINS for rule, _ in core):
+        # A domain may only repeat what other constraints imply, as an auxiliary variable's does. Then they are blamed.
+        binding = [(rule, constraint) for rule, constraint in stated if rule.kind is not RuleKind.SYMMETRY]
+        widened, _ = _widened(pinned, binding, question.assume)
+        return _core_among(binding, widened, _COMPACT) or core
+    return core
 
 
 def described(stated: Sequence[Stated], formula: Formula) -> list[dict[str, str]]:
@@ -93,8 +101,16 @@ def described(stated: Sequence[Stated], formula: Formula) -> list[dict[str, str]
     return found
 
 
-def _widen_domains(formula: Formula, core: Sequence[Stated], assume: Sequence[int]) -> list[Stated]:
-    """Widen the domains of the integers that the core or the assumptions involve, and return the old as constraints."""
+def _require(formula: Formula, constraint: AnyConstraint, *conditions: int) -> None:
+    """Add a constraint or a clause to the formula, to hold if all the conditions do."""
+    if isinstance(constraint, Constraint):
+        formula.require(constraint.only_if(conditions) if conditions else constraint)
+    else:
+        formula.clause(*(-condition for condition in conditions), *constraint)
+
+
+def _widened(formula: Formula, core: Sequence[Stated], assume: Sequence[int]) -> tuple[Formula, list[Stated]]:
+    """Return a copy with wider domains for the integers of `core` and `assume`, and the old domains as constraints."""
     scopes = [one.scope() if isinstance(one, Constraint) else one for _, one in core]
     mentioned = {abs(literal) for scope in [assume, *scopes] for literal in scope}
     meanings = [formula.definitions[variable] for variable in mentioned & formula.definitions.keys()]
@@ -106,8 +122,9 @@ def _widen_domains(formula: Formula, core: Sequence[Stated], assume: Sequence[in
     ends = [0, *(domain[end] for domain in domains.values() for end in (0, -1))]
     ends += (end or 0 for meaning in meanings for end in (meaning.low, meaning.high))
     reach = 2 * sum(max(abs(one.low or 0), abs(one.high or 0)) for one in sums) + 2 * max(map(abs, ends)) + 2
-    formula.domains.update(dict.fromkeys(domains, range(-reach if min(ends) < 0 else 0, reach)))
-    return [(DOMAINS, _within(variable, domain)) for variable, domain in domains.items()]
+    widened = formula.snapshot()
+    widened.domains = formula.domains | dict.fromkeys(domains, range(-reach if min(ends) < 0 else 0, reach))
+    return widened, [(DOMAINS, _within(variable, domain)) for variable, domain in domains.items()]
 
 
 def _within(variable: int, domain: Sequence[int]) -> Constraint:
@@ -124,10 +141,7 @@ def _core_among(stated: Sequence[Stated], formula: Formula, methods: Methods) ->
     # Each constraint is enforced only if its selector is true, so a core of selectors is a set of constraints.
     selectors = formula.declare("selector", range(len(stated)))
     for selector, (_, constraint) in zip(selectors, stated, strict=True):
-        if isinstance(constraint, Constraint):
-            formula.require(constraint.only_if([selector]))
-        else:
-            formula.clause(-selector, *constraint)
+        _require(formula, constraint, selector)
     lowering = Lowering(methods).updated(Question(formula))
     selected = dict(zip(lowering.literals(selectors), stated, strict=True))
 

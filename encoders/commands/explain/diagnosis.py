@@ -23,6 +23,7 @@ from puzzlesat.models.support import files
 from puzzlesat.models.support.errors import require_type
 from puzzlesat.models.support.messages import Notify, ignore
 
+from .conflicts import OBJECTIVE_CUTS
 from .examiner import EncodingEnding, Examiner, WithoutOneRule
 from .explanation import NOTHING, RIGHT, Explanation
 
@@ -102,6 +103,12 @@ def explain(
     return diagnosis.explanation(notify)
 
 
+def _blames_only_the_objective(explanation: Explanation) -> bool:
+    """Tell whether the objective alone rejects the known answer. Leaving out a rule could then help only by chance."""
+    cuts = {rule["sentence"] for rule in explanation.rules if rule["id"] == OBJECTIVE_CUTS}
+    return bool(explanation.violated) and all(one["rule"] in cuts for one in explanation.violated)
+
+
 class _ConflictDeadline:
     """A `cancel` callback that gives the search for a conflict half of the remaining time.
 
@@ -149,7 +156,7 @@ class _Diagnosis:
         if result.status is RunStatus.BAD_INPUT and not is_models_fault:
             result.raise_unless()  # The fault is in the options, not in the model.
         ending = examiner.ending or EncodingEnding(result.status, result.message, result.reason)
-        result = result._replace(reason=ending.reason)  # A limit on the search for a conflict is no excuse.
+        result = result._replace(reason=ending.reason)  # A limit that ends only the conflict search does not count.
         finding, message = self._finding(result, ending, examiner.has_conflict)
         subject = job.puzzle.name, result.instance, job.encoding.name, dict(job.settings)
         exists = True if finding == RIGHT and self.known.exists is None else self.known.exists
@@ -165,7 +172,7 @@ class _Diagnosis:
             )
             explanation = explanation._replace(rejected=rejected, picture=picture)
         misses_an_answer = finding == NOTHING or explanation.conflict or result.output
-        if not misses_an_answer or self.known.exists is False:
+        if not misses_an_answer or self.known.exists is False or _blames_only_the_objective(explanation):
             return explanation
         seconds = max(_MIN_TRIAL_SECONDS, _TRIAL_TIME_FACTOR * ending.seconds)
         likeliest_first = sorted(ending.sentences, key=lambda sentence: sentence not in explanation.conflict)
@@ -197,7 +204,7 @@ class _Diagnosis:
             return NOTHING, f"{name} finds no answer{remark}{size}.{last_message}"
         if result.status in (RunStatus.TIMEOUT, RunStatus.MEMOUT):
             return RunVerdict.UNFINISHED, f"{name} made no mistake that shows, but it did not finish: {result.message}"
-        return RunVerdict.FAILED, ending.message
+        return RunVerdict.FAILED, ending.message or result.message
 
     def _judge(self, result: Result) -> tuple[RunVerdict, str]:
         """Return the verdict on a run and its reason, after the judge's own test for a smallest answer."""

@@ -135,8 +135,8 @@ class Explanation(NamedTuple):
         if self.conflict:
             rules = "this rule cannot hold" if len(self.conflict) == 1 else "these rules cannot hold together"
             assumed = " with what is assumed" if self.assumes else ""
-            needed = "Each is needed for that" if self.minimal else "There was no time to show that each is needed"
-            yield _capitalised(f"{self._place}{rules}{assumed}") + (f". {needed}:" if self.conflict[1:] else ":")
+            minimal = "The set is minimal" if self.minimal else "There was no time to prove the set minimal"
+            yield _capitalised(f"{self._place}{rules}{assumed}") + (f". {minimal}:" if self.conflict[1:] else ":")
             yield from map(self._rule_line, self.conflict)
         elif self.minimal:
             yield _capitalised(f"{self._place}the assumed literals contradict one another, whatever the rules say.")
@@ -147,7 +147,7 @@ class Explanation(NamedTuple):
             yield "Leave out any one of these, and the result is right. Look there first:"
             yield from map(self._rule_line, self.suspects)
         elif self.conflict and self.answer_exists and not (self.untried or (self.violated and self.advice)):
-            yield "No rule's removal alone gives a right result, so a rule that is needed may say too much."
+            yield "Leaving out any one rule does not give a right result, so a necessary rule may be too strong."
             if not self.violated:
                 yield "The cause may also be a domain that is too narrow, or the objective if there is one."
         if self.untried:

@@ -1,11 +1,18 @@
 import pytest
+from pysat.formula import WCNF
 
 from homework import HOMEWORK, WAYS
-from puzzlesat import explain
+from puzzlesat import Formula, explain
+from support import write
 
 JOB_SHOP = HOMEWORK["job shop"]
 TASKS, BEST = next(iter(JOB_SHOP.best)), "0 3 3 0"
 DOMAINS = "each integer stays within its domain"
+LARGEST = """LARGER_IS_BETTER = True
+read = int
+def check(n, answer): assert int(answer) <= n
+def size(answer): return int(answer)
+"""
 
 
 def explained(old, new, way="plain", **options):
@@ -69,3 +76,43 @@ def test_a_model_that_never_asks_for_a_better_answer_is_told_so_unless_a_bound_a
     slip = "formula.minimise([(1, end)])", "formula.equation([(1, x[0])], 2)"
     assert "Give the formula an objective" in explained(*slip).advice
     assert explained(*slip, bound=30).finding == "right"
+
+
+def test_a_wcnf_whose_soft_clauses_need_auxiliary_variables_is_explained():
+    def solve(_, ask):
+        model = WCNF()
+        model.extend([[1, 2], [-1, -2], [1]], weights=[9, 9, 1])  # Its last clause prefers the smaller answer.
+        assignment = ask(model, pin=lambda answer: [int(answer), int(answer) - 3])
+        return "1" if assignment.holds(1) else "2"
+
+    found = explain(write("pick.py", LARGEST), "2", encoding=solve, answer="2")
+    assert found.finding == "suboptimal"
+    assert "Look at the objective" in found.advice
+
+
+def test_no_rule_is_a_suspect_if_the_objective_alone_is_at_fault():
+    def solve(_, ask):
+        formula = Formula()
+        x, y = formula.integer("x", range(1, 3)), formula.integer("y", range(1, 3))
+        with formula.rule("y is at most x"):
+            formula.linear([(1, y), (-1, x)], high=0)
+        formula.minimise([(2, x), (-1, y)])  # Without the rule, this happens to choose the best y.
+        return str(ask(formula, pin=lambda _: [formula.has_value(x, 2), formula.has_value(y, 2)]).value(y))
+
+    found = explain(write("pick.py", LARGEST), "2", encoding=solve, answer="2")
+    assert (found.finding, found.suspects) == ("suboptimal", ())
+
+
+def test_a_domain_that_only_repeats_the_rules_is_not_blamed():
+    def solve(_, ask):
+        formula = Formula()
+        x, room = formula.integer("x", range(1, 3)), formula.integer("room", range(2))
+        with formula.rule("x fits"):
+            formula.linear([(1, x), (-1, room)], high=0)
+        with formula.rule("the room is small"):
+            formula.linear([(3, room)], high=4)
+        formula.maximise([(1, x)])
+        return str(ask(formula, pin=lambda answer: [formula.has_value(x, int(answer))]).value(x))
+
+    found = explain(write("pick.py", LARGEST), "2", encoding=solve, answer="2")
+    assert blamed(found) == {"x fits", "the room is small"}
