@@ -35,6 +35,8 @@ def read(text):
                 clauses.append([])
     if not clauses[-1]:  # The last clause may lack its 0.
         clauses.pop()
+    if clauses[announced:] == [[]]:  # Some of SATLIB's files end with an extra 0, and no % before it.
+        clauses.pop()
     if len(clauses) != announced:
         raise ValueError(f"line {first} announces {announced} clauses, and {len(clauses)} follow")
     return Cnf(range(1, n + 1), clauses)

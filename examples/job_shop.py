@@ -44,10 +44,10 @@ def read(text):
 
 
 def numbered_rows(text):
-    """Yield each line's number and its numbers. Comments are skipped, and so are titles and lines of +++."""
+    """Yield each line's number and its numbers. Skip comments, lines of +++, and titles such as "10x10 shop"."""
     for at, line in enumerate(text.split("\n"), 1):
         words = re.findall(r'[^\s,;"]+', line.partition("#")[0])
-        if not words or re.match(r"[A-Za-z]|\+\+\+", words[0]):
+        if not words or re.match(r"[A-Za-z]|\+\+\+|\d+x\d", words[0]):
             continue
         if not all(map(str.isdecimal, words)):
             raise ValueError(f"line {at} should have only whole numbers, 0 or more, not {line.strip()[:40]!r}")

@@ -39,7 +39,7 @@ def from_pisingers(lines):
     """Convert a name, the lines "n N", "c C", "z Z" and "time T", and a line "index,value,weight,taken" per item."""
     if len(header := [words[-1] for _, words in lines if words[0] in ("n", "c")]) > 2:
         raise ValueError(f"the file has {len(header) // 2} instances; give one")
-    return [(lines[0][0], header), *((at, words[1:3]) for at, words in lines if words[0].isdecimal())]
+    return [(lines[0][0], header), *((at, words[1:-1]) for at, words in lines if words[0].isdecimal())]
 
 
 def pair(at, words, names):

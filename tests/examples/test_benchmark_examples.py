@@ -84,10 +84,12 @@ TAILLARD = "Nb of jobs, Nb of Machines, Time seed, Machine seed, Upper bound, Lo
             SHOP,
             f"{PLUSES}\n instance a2\n\n{PLUSES} Our 2x2 instance (Table 1, number 3)\n{SHOP}\n{PLUSES}",
         ),
+        ("job_shop", SHOP, f" 2x2 instance from a friend\n{SHOP}"),
         ("job_shop", SHOP, TAILLARD + "Times\n 3 4\n 5 6\nMachines\n 1 2\n 2 1\n"),
         ("dimacs", CNF, "c\np cnf 3  2 \n 1 -2 0\n2 3 0\n%\n0\n\n"),
         ("dimacs", CNF, "p cnf 3 2\n1\nc 100% a comment\n-2 0 2\t3\n0"),
         ("dimacs", CNF, "p cnf 3 2\n1 -2 0 2 3"),
+        ("dimacs", CNF, CNF + "\n0\n"),
     ],
 )
 def test_a_file_reads_the_same_in_each_public_form(puzzle, plain, text):
@@ -101,6 +103,7 @@ def test_a_file_reads_the_same_in_each_public_form(puzzle, plain, text):
         ("knapsack", "2 9\n4 5\n6 7\n1 0", "line 1 announces 2 items.*and 3"),
         ("knapsack", PISINGER * 2, "2 instances; give one"),
         ("knapsack", PISINGER.replace("2,6,7", "2,6.5,7"), "line 7 .*whole numbers"),
+        ("knapsack", PISINGER.replace("2,6,7", "2,,7"), "line 7 .*whole numbers"),
         ("knapsack", "2 9\n4 5\n6.5 7", "line 3 .*whole numbers"),
         ("knapsack", "2\n1 4 5\n2 6 7\n9", 'line 1 .*"n capacity"'),
         ("job_shop", "", "line 1"),
