@@ -1,6 +1,5 @@
 """Calling a puzzle's own code, such as its generator or its checker, under a time limit outside any run."""
 
-import threading
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
@@ -17,20 +16,9 @@ def call_with_time_limit(seconds: float, function: Callable[[], Value], doing: s
 
     Raise GaveUp after `seconds`, or SolverFailed if the process dies. `doing` names the activity in those messages.
     """
-    is_late = threading.Event()
-
-    def stop() -> None:
-        is_late.set()
-        process.kill()
-
-    with Process[Value | PuzzlesatError](partial(_send_result, function), runs_user_code=True) as process:
-        timer = threading.Timer(seconds, stop)
-        timer.start()
-        try:
-            results = list(process)
-        finally:
-            timer.cancel()
-            timer.join()
+    task = partial(_send_result, function)
+    with Process[Value | PuzzlesatError](task, runs_user_code=True) as process, process.time_limit(seconds) as is_late:
+        results = list(process)
     if not results and is_late.is_set():
         raise GaveUp(f"{doing} did not end in {seconds:g} s")
     if not results:

@@ -25,11 +25,18 @@ if TYPE_CHECKING:
     from queue import SimpleQueue
 
 Message = TypeVar("Message")
-Task = Callable[[Callable[[Message], None]], None]  # it is given the function that sends its parent a message
+# A task is given the function that sends its parent a message. It may return a function that handles requests.
+Task = Callable[[Callable[[Message], None]], Callable[[Any], None] | None]
 
 TICK = 0.05  # seconds; Windows cannot interrupt a long wait
 _SECONDS_FOR_LAST_LINES = 1.0  # A descendant that escaped the kill may keep the pipe open for ever.
-_BOOT = f"import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import {__name__} as p; p.serve_spawned()"
+_BOOT = f"""
+import os, pickle, sys
+orders = open(os.dup(0), "rb")
+sys.path[:] = pickle.load(orders)
+from {__name__} import serve_spawned
+serve_spawned(orders)
+"""
 
 
 def can_fork() -> bool:
@@ -53,32 +60,42 @@ class Process(Generic[Message]):
         """
         self._runs_user_code, self._resources = runs_user_code, ExitStack()
         self._messages: IO[bytes]
+        self._orders: IO[bytes]
         self._listened: Iterator[Message] | None = None
-        self.exit_code = 0  # set when the `with` block ends; a negative code is the signal that killed it
+        self.exit_code = 0  # set by `close`; a negative code is the signal that killed it
         try:
             _occupy_standard_streams()
-            if can_fork() and not (fresh or label):
-                self._fork(task)
-            else:
-                self._spawn(task, label)
+            lifeline, holding = os.pipe()
+            self._resources.callback(os.close, holding)
+            try:
+                if can_fork() and not (fresh or label):
+                    self._fork(task, lifeline, holding)
+                else:
+                    self._spawn(task, lifeline, label)
+            finally:
+                os.close(lifeline)
         except OSError as error:
+            self._resources.close()
             raise SolverFailed(f"the system would not start a process: {error.strerror or error}") from None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.kill()
-        self.exit_code = self._wait()
-        with suppress(OSError):  # it may have died before it read its task
-            self._resources.close()
+        self.close()
 
     def __iter__(self) -> Iterator[Message]:
         """Return an iterator over the messages that are left. After Ctrl-C, a new one goes on from the same place."""
         if sys.platform != "win32":
-            return self._received()
+            return _unpickled(self._messages)
         self._listened = self._listened or _merged_messages([self])
         return self._listened
+
+    def request(self, request: object) -> None:
+        """Have the child call the function that its task returned, with this value."""
+        import cloudpickle
+
+        self._order(cloudpickle.dumps(request))
 
     def kill(self) -> None:
         """Kill the process and all that it started. Any thread may call this."""
@@ -87,39 +104,63 @@ class Process(Generic[Message]):
         with systems.killing_descendants(self.pid) if self._runs_user_code else nullcontext():
             self._kill_group()
 
-    def _received(self) -> Iterator[Message]:
-        with suppress(EOFError, pickle.UnpicklingError, ValueError):  # a kill may truncate the last message
-            while True:
-                yield pickle.load(self._messages)
+    def close(self) -> None:
+        """Kill the process, wait for it, and release its pipes."""
+        self.kill()
+        self.exit_code = self._wait()
+        with suppress(OSError):  # it may have died before it read its task
+            self._resources.close()
 
-    def _fork(self, task: Task[Message]) -> None:
-        (lifeline, holding), (reading, writing) = os.pipe(), os.pipe()
+    @contextmanager
+    def time_limit(self, seconds: float) -> Iterator[threading.Event]:
+        """Kill the process if the `with` block lasts longer than this. The event is set if it does."""
+        is_late = threading.Event()
+
+        def stop() -> None:
+            is_late.set()
+            self.kill()
+
+        timer = threading.Timer(seconds, stop)
+        timer.start()
+        try:
+            yield is_late
+        finally:
+            timer.cancel()
+            timer.join()
+
+    def _order(self, pickled: bytes) -> None:
+        with suppress(OSError):  # if the child has died, its exit code reports that
+            self._orders.write(pickled)
+            self._orders.flush()
+
+    def _fork(self, task: Task[Message], lifeline: int, holding: int) -> None:
+        (orders, ordering), (reading, writing) = os.pipe(), os.pipe()
         _flush()
         self.pid = pid = os.fork()
         if pid == 0:
             try:
                 os.setpgid(0, 0)
-                os.close(holding)
-                os.close(reading)
-                _serve(lambda: task, self._runs_user_code, lifeline, writing)
+                for parents_end in (holding, ordering, reading):
+                    os.close(parents_end)
+                _serve(lambda: task, self._runs_user_code, lifeline, os.fdopen(orders, "rb"), writing)
             finally:
                 os._exit(1)
         with suppress(OSError):
             os.setpgid(pid, pid)  # on both sides, since either may run first
-        os.close(lifeline)
+        os.close(orders)
         os.close(writing)
-        self._resources.callback(os.close, holding)
+        self._orders = self._resources.enter_context(os.fdopen(ordering, "wb"))
         self._messages = self._resources.enter_context(os.fdopen(reading, "rb"))
         self._kill_group: Callable[[], None] = lambda: systems.kill_group(pid)
         self._wait: Callable[[], int] = lambda: _exit_code_of(pid)
 
-    def _spawn(self, task: Task[Message], label: str) -> None:
+    def _spawn(self, task: Task[Message], lifeline: int, label: str) -> None:
         from subprocess import PIPE, Popen
 
         import cloudpickle
 
-        orders = pickle.dumps(sys.path) + pickle.dumps((cloudpickle.dumps(task), self._runs_user_code))
-        python, apart = systems.interpreter()
+        orders = pickle.dumps(sys.path) + pickle.dumps((cloudpickle.dumps(task), self._runs_user_code, lifeline))
+        python, apart = systems.interpreter(lifeline)
         process = Popen([python, "-P", "-c", _BOOT], stdin=PIPE, stdout=PIPE, stderr=PIPE if label else None, **apart)
         assert process.stdin
         assert process.stdout
@@ -130,13 +171,11 @@ class Process(Generic[Message]):
         self.pid, self._wait = process.pid, process.wait
         self._kill_group = self._resources.enter_context(systems.group_of(process.pid))
         self._messages = self._resources.enter_context(process.stdout)
-        lifeline = self._resources.enter_context(process.stdin)
+        self._orders = self._resources.enter_context(process.stdin)
         try:
-            with suppress(OSError):  # if the child has died, its exit code reports that
-                lifeline.write(orders)
-                lifeline.flush()
+            self._order(orders)
         except BaseException:  # Ctrl-C, since a long task waits here until the new interpreter is up
-            self.__exit__()
+            self.close()
             raise
 
 
@@ -209,7 +248,7 @@ def _merged_messages(processes: Sequence[Process[Message]]) -> Iterator[Message]
     mailbox, running = SimpleQueue[list[Message]](), len(processes)
 
     def listen(process: Process[Message]) -> None:
-        for message in process._received():
+        for message in _unpickled(process._messages):
             mailbox.put([message])
         mailbox.put([])
 
@@ -224,6 +263,12 @@ def _merged_messages(processes: Sequence[Process[Message]]) -> Iterator[Message]
     for process in processes:
         threading.Thread(target=listen, args=[process], daemon=True).start()
     return map(itemgetter(0), iter(next_arrival, []))
+
+
+def _unpickled(pipe: IO[bytes]) -> Iterator[Any]:
+    with suppress(EOFError, pickle.UnpicklingError, ValueError):  # a kill may truncate the last one
+        while True:
+            yield pickle.load(pipe)
 
 
 def _exit_code_of(pid: int) -> int:
@@ -248,13 +293,15 @@ def _flush() -> None:
 # The rest of this module runs in the child process.
 
 
-def serve_spawned() -> NoReturn:
-    """Read a task from standard input and run it. This is the entry point of a new interpreter."""
-    packed, runs_user_code = pickle.load(sys.stdin.buffer)
-    _serve(lambda: pickle.loads(packed), runs_user_code, os.dup(0), os.dup(1))
+def serve_spawned(orders: IO[bytes]) -> NoReturn:
+    """Read a task from the parent's orders and run it. This is the entry point of a new interpreter."""
+    packed, runs_user_code, lifeline = pickle.load(orders)
+    _serve(lambda: pickle.loads(packed), runs_user_code, lifeline, orders, os.dup(1))
 
 
-def _serve(unpacked_task: Callable[[], Task[Any]], runs_user_code: bool, lifeline: int, messages: int) -> NoReturn:
+def _serve(
+    unpacked_task: Callable[[], Task[Any]], runs_user_code: bool, lifeline: int, requests: IO[bytes], messages: int
+) -> NoReturn:
     """Set up the child process and run its task, which sends its messages to the descriptor `messages`."""
 
     def hang_up() -> None:
@@ -275,7 +322,9 @@ def _serve(unpacked_task: Callable[[], Task[Any]], runs_user_code: bool, lifelin
         gc.freeze()
         gc.set_threshold(200_000)  # formulas are millions of small tuples, and none is garbage
         pipe = os.fdopen(messages, "wb", closefd=False)
-        unpacked_task()(send)
+        if handle := unpacked_task()(send):
+            for request in _unpickled(requests):
+                handle(request)
         hang_up()
         threading.Event().wait()  # the parent ends it, along with whatever it left running
     finally:

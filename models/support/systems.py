@@ -19,15 +19,18 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def interpreter() -> tuple[str, dict[str, Any]]:
-    """Return the Python executable to start, and the arguments of Popen that give it its own process group."""
+def interpreter(lifeline: int) -> tuple[str, dict[str, Any]]:
+    """Return the Python executable to start, and the arguments of Popen that give it its own process group.
+
+    It inherits the pipe `lifeline`, for `end_with_parent`. Windows needs none, since a job object ends the child.
+    """
     if sys.platform == "win32":
         from subprocess import CREATE_NEW_PROCESS_GROUP
 
         # A virtual environment's python.exe only launches the real one, which would be neither measured nor killed.
         environment = os.environ | {"__PYVENV_LAUNCHER__": sys.executable}
         return sys._base_executable, {"env": environment, "creationflags": CREATE_NEW_PROCESS_GROUP}
-    return sys.executable, {"start_new_session": True}
+    return sys.executable, {"start_new_session": True, "pass_fds": [lifeline]}
 
 
 if sys.platform == "win32":
