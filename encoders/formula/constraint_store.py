@@ -23,10 +23,11 @@ from .constraints import (
     own_parts,
 )
 from .named_rules import DEFINITIONS, UNNAMED_RULE, Rule
-from .variables import Assignment, Description, Variables, name_among
+from .variables import Assignment, Description, Domain, Family, Variables, name_among
 from .wording import Wording
 
 _CONSTANT = Description("its value", "a constant that stands where a variable is expected", auxiliary=True)
+_TOTALS = ("variables", "objective", "offset", "has_objective", "sense", "_logged", "_has_other_kinds", "_rule")
 
 
 class Mark(NamedTuple):
@@ -44,6 +45,16 @@ class Statement(NamedTuple):
     rule: Rule
     content: Constraint | Clauses
     mark: Mark  # the formula's size when the content was stated
+
+
+class Growth(NamedTuple):
+    """What a formula has gained since a mark, as far as a solver reads it."""
+
+    clauses: list[Clause]
+    log: list[Statement]
+    families: list[Family]
+    domains: dict[int, Domain]
+    totals: dict[str, Any]  # the present values of the attributes in `_TOTALS`
 
 
 class Objective(NamedTuple):
@@ -187,6 +198,28 @@ class ConstraintStore(Variables):
             outer = self._enter(rule)
             self._state(content)
             self._enter(outer)
+
+    def growth(self, since: Mark) -> Growth:
+        """Return what a replica in a solver's process needs in order to catch up from the mark.
+
+        It has no names of variables, since no solver reads them, and a user's keys may not be picklable.
+        """
+        new_variables = range(since.variables + 1, self.variables + 1)
+        return Growth(
+            self.clauses[since.clauses :],
+            self._log[since.statements :],
+            [Family("", (), range(len(family.keys)), family.first) for family in self.families[since.families :]],
+            {variable: self.domains[variable] for variable in new_variables if variable in self.domains},
+            {name: getattr(self, name) for name in _TOTALS},
+        )
+
+    def grow(self, growth: Growth) -> None:
+        """Make this replica catch up with its original, so that the two have the same mark."""
+        self.clauses += growth.clauses
+        self._log += growth.log
+        self.families += growth.families
+        self.domains.update(growth.domains)
+        vars(self).update(growth.totals)
 
     def _cut_back_to(self, mark: Mark) -> None:
         """Replace the containers that a shallow copy shares with its original by copies of what they held at a mark."""

@@ -30,6 +30,7 @@ class Enumeration:
         self.found = found  # the values of `over` in each solution so far
         self.has_yielded = has_yielded  # whether the caller has had an assignment, even one that it then cut off
         self.search: Generator[Reply, None, None] | None = None  # a back end's running search, if it has one
+        self._searched = formula.mark
 
     def values(self, assignment: Assignment) -> Values:
         """Return the assignment's values for the variables `over`."""
@@ -46,8 +47,14 @@ class Enumeration:
             return self.cost(values) < self.cost(next(reversed(self.found)))
         return values not in self.found
 
+    def close_if_outdated(self) -> None:
+        """End the back end's search if the formula has grown since the last call."""
+        if self._searched != self.formula.mark:
+            self._searched = self.formula.mark
+            self.close()
+
     def close(self) -> None:
-        """End the back end's search, which is out of date once the formula has grown."""
+        """End the back end's search."""
         if self.search:
             self.search.close()
         self.search = None

@@ -67,15 +67,10 @@ def _solutions_until_edited(
         cut_values = _first_values(assignment, mark.variables) if is_cut else None
         if formula.mark != mark:
             copy.follow(formula, since=mark)
-            enumeration.close()
+        enumeration.close_if_outdated()
         if not is_cut:
-            record_solution(values, enumeration, copy)
-
-
-def record_solution(values: Values, enumeration: Enumeration, copy: Formula) -> None:
-    """Add a solution to those found, and rule it out in the copy of the formula that the solver gets."""
-    enumeration.found[values] = None
-    _rule_out(values, enumeration, copy)
+            enumeration.found[values] = None
+            _rule_out(values, enumeration, copy)
 
 
 class _Premises(NamedTuple):

@@ -55,10 +55,11 @@ class Found(NamedTuple):
     seconds: float
 
 
-class Searching(NamedTuple):
-    """Notice that there is a solution to decode, and that killing this child process makes the worker decode it."""
+class Undecoded(NamedTuple):
+    """Notice of whether the solver has found a solution that the encoding has yet to turn into an answer."""
 
-    pid: int | None  # The child may have ended. This is None once waiting for the worker would gain nothing.
+    exists: bool
+    solver_pid: int | None = None  # Killing this child of the worker, which may be idle, makes the encoding answer.
 
 
 class Rejected(NamedTuple):
@@ -90,7 +91,7 @@ class Ended(NamedTuple):
 
 INTERRUPTED = Ended(RunStatus.INTERRUPTED, "it was interrupted", EndReason.INTERRUPTED)
 
-Event = Note | Sizing | Statistics | Proved | Claimed | Found | Searching | Rejected | Unmatched | Observed | Ended
+Event = Note | Sizing | Statistics | Proved | Claimed | Found | Undecoded | Rejected | Unmatched | Observed | Ended
 Send = Callable[[Event], None]
 
 

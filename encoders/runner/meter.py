@@ -3,12 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 from puzzlesat.encoders.backends import solvers
 from puzzlesat.encoders.backends.backend import Backend, Setup
 from puzzlesat.encoders.formula.question import Question, Reply
 
 from .events import Send, Statistics
+
+if TYPE_CHECKING:
+    from .solver_process import SolverProcess
 
 BUILDING, SOLVING = "build_seconds", "solve_seconds"
 # A question with a small budget ends too soon to be worth its own report, so such reports are spaced out in time.
@@ -30,9 +34,9 @@ class SolverMeter:
         self._statistics = Statistics(None, solver)
         self._since = self._reported = 0.0
 
-    def __call__(self, question: Question, through: Callable[[Backend, Question], Reply] | None = None) -> Reply:
-        """Solve the question, update the statistics, and return the reply. `through` may call the backend for us."""
-        backend = self.backend(self._solver if self._is_chosen else question.solver or self._solver)
+    def __call__(self, question: Question, process: "SolverProcess | None" = None) -> Reply:
+        """Solve the question, here or in the solver's `process`. Update the statistics, and return the reply."""
+        backend = process or self.backend_for(question)
         self._record_size(*backend.prepare(question))
         self.used.add(backend.name)
         self._statistics = self._statistics._replace(
@@ -43,7 +47,7 @@ class SolverMeter:
         self.switch(SOLVING, quietly)
         if question.formula.objective and (question.watch or not backend.declared.takes):
             question = question._replace(watch=partial(self._follow_growth, question.watch))
-        reply = through(backend, question) if through else backend(question)
+        reply = backend(question)
         self._record_size(*reply.cnf_size)
         if reply.conflicts is not None:
             self._statistics = self._statistics._replace(conflicts=(self._statistics.conflicts or 0) + reply.conflicts)
@@ -62,6 +66,10 @@ class SolverMeter:
         """Return the seconds spent on building and solving so far."""
         statistics = self._statistics.after(perf_counter() - self._since)
         return statistics.build_seconds + statistics.solve_seconds
+
+    def backend_for(self, question: Question) -> Backend:
+        """Return the backend of the solver that is to get the question."""
+        return self.backend(self._solver if self._is_chosen else question.solver or self._solver)
 
     def backend(self, name: str) -> Backend:
         """Return the backend of the named solver, and connect to it on first use."""

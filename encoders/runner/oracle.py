@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING
 
 from puzzlesat.encoders.backends.backend import Setup
 from puzzlesat.encoders.cnf.methods import ONLY_FOR_CLAUSES
-from puzzlesat.encoders.formula.question import Question, Reply, Satisfiability
-from puzzlesat.encoders.formula.variables import Assignment
+from puzzlesat.encoders.formula.question import Oracle, Question, Reply, Satisfiability
 
-from .events import Ended, Searching
+from .events import Ended
 from .meter import SolverMeter
 from .observer import Observer, RunContext
 
 if TYPE_CHECKING:
-    from .anytime import AnytimeSearch
+    from .anytime import AnytimeOracle
     from .completeness import Completeness
     from .omissions import Omissions
 
@@ -34,8 +33,6 @@ class RunOracle:
         self._run, self._observer, self._on_solver_bound = run, observer, on_solver_bound
         self.settings = settings
         self.counting_bound = run.puzzle.sizing.no_bound  # A question for a better size than this needs no solver.
-        # A built-in encoding relies on its optima, and finds its better answers by other means.
-        self.keeps_solutions = job.keeps_best_so_far and (job.puzzle.is_users or job.encoding.is_users)
         self.setup = Setup(job.seed, settings.methods, settings.solver_parameters, job.workers, scratch, run.notify)
         self.meter = SolverMeter(run.solver, job.solver is not None, self.setup, run.send)
         self.omissions: Omissions | None = None
@@ -48,18 +45,25 @@ class RunOracle:
             from . import completeness
 
             self.completeness = completeness.Completeness(doubts_symmetry=job.encoding.is_users)
-        self._anytime: AnytimeSearch | None = None
-        self.cut_short: Ended | None = None  # This is the run's ending, once a search has been cut short.
-        self.encoding_yields = False
-        self.undecoded: tuple[Question, Assignment] | None = None  # This is the last solution, if no answer followed.
-        self._has_fallback = False  # Whether the encoding has asked for more while it keeps a solution to decode.
+        self.anytime: AnytimeOracle | None = None
+        # A built-in encoding relies on its optima, and finds its better answers by other means.
+        if job.keeps_best_so_far and run.puzzle.size and (job.puzzle.is_users or job.encoding.is_users):
+            from . import anytime
+
+            self.anytime = anytime.AnytimeOracle(self.meter, run.send)
+        self._solver: Oracle = self.anytime or self.meter
         self.has_unclaimed_optimum = False  # Whether the last reply proved an optimum that is not said to be the size.
         self.unbounded_refutation: Question | None = None  # This is the last question, if refuted without a bound.
 
     @property
-    def peak_megabytes(self) -> float:
-        """Return the peak memory of the child processes that have searched for an optimum."""
-        return self._anytime.peak_megabytes if self._anytime else 0
+    def cut_short(self) -> Ended | None:
+        """The run's ending, if its solver was stopped and the encoding goes on only to decode a solution."""
+        return self.anytime.cut_short if self.anytime else None
+
+    @property
+    def has_undecoded_solution(self) -> bool:
+        """Whether a solution that must not be lost has had no answer yet."""
+        return bool(self.anytime and self.anytime.undecoded)
 
     def __call__(self, question: Question) -> Reply:
         """Return the reply to one of the encoding's questions, as the run's settings change it."""
@@ -93,56 +97,21 @@ class RunOracle:
 
     def forget_solutions(self) -> None:
         """Record that the encoding has given its answer for the solutions so far."""
-        self.undecoded, self._has_fallback = None, False
-        self._waive_decoding_time()
+        if self.anytime:
+            self.anytime.forget_solutions()
 
-    def _waive_decoding_time(self) -> None:
-        if self._anytime:
-            self._run.send(Searching(None))
+    def stop_keeping_solutions(self) -> None:
+        """End the solvers' processes, and solve any later question in this one."""
+        if self.anytime:
+            self.anytime.forget_solutions()
+            self.anytime.close()
+        self._solver = self.meter
 
     def _solve(self, question: Question) -> Reply:
-        """Return the solver's reply, and follow its progress if the question has an objective."""
-        has_objective = bool(question.own_formula.objective)
-        if has_objective and question.objective_is_size:
+        """Return the solver's reply, and follow its bound if the question's objective is the size."""
+        if question.own_formula.objective and question.objective_is_size:
             question = question._replace(watch=partial(self._follow_bound, question))
-        if has_objective and self.keeps_solutions and (question.budget is None or self.cut_short):
-            return self._optimise(question)
-        if self.undecoded and not self.undecoded[0].enumeration:  # This is no step in a loop over solutions.
-            self._waive_decoding_time()
-        return self.meter(question)
-
-    def _optimise(self, question: Question) -> Reply:
-        """Return the reply to an objective in such a way that a limit loses no solution."""
-        self._has_fallback = self._has_fallback or self._keeps_last_solution()
-        reply = Reply(Satisfiability.UNKNOWN) if self.cut_short else self._search(question)
-        if self.cut_short and not reply.assignment:
-            from .winding_down import reply_without_optimising
-
-            reply = reply_without_optimising(question, self.undecoded[1] if self.undecoded else None, self.meter)
-        if reply.assignment:
-            self.undecoded = question, reply.assignment
-        return reply
-
-    def _keeps_last_solution(self) -> bool:
-        """Tell whether the encoding may yet decode its last solution. A generator drops one that it has cut off."""
-        if not self.undecoded:
-            return False
-        enumeration, assignment = self.undecoded[0].enumeration, self.undecoded[1]
-        return not (enumeration and self.encoding_yields) or enumeration.values(assignment) in enumeration.found
-
-    def _search(self, question: Question) -> Reply:
-        """Search in a child process, unless this is `ask.solutions` and killing the worker would lose nothing."""
-        from .anytime import AnytimeSearch
-
-        enumeration = question.enumeration
-        if enumeration and not (self._has_fallback or (self._anytime and self._anytime.serves(enumeration))):
-            return self.meter(question)
-        self._anytime = self._anytime or AnytimeSearch(self._run.send)
-        # The search sets its own `watch`, but a back end must know that there will be one when it prepares.
-        question = question._replace(watch=question.watch or (lambda _: None))
-        reply = self.meter(question, partial(self._anytime, has_fallback=self._has_fallback))
-        self.cut_short = self._anytime.cut_short
-        return reply
+        return self._solver(question)
 
     def _follow_bound(self, question: Question, progress: Reply) -> None:
         if progress.least is not None:

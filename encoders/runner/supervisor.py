@@ -23,8 +23,8 @@ from .events import (
     Observed,
     Proved,
     Rejected,
-    Searching,
     Statistics,
+    Undecoded,
     Unmatched,
     timed_out,
 )
@@ -97,7 +97,7 @@ class _Supervisor:
         self._started = self._statistics_time = perf_counter()
         self._stopped: Ended | None = None
         self._finished = threading.Event()
-        self._search: int | None = None  # This is the last process to optimise, while there is a solution to decode.
+        self._undecoded = Undecoded(False)
 
     def so_far(self) -> Result:
         """Return the result as it stands now, including the time since the last statistics arrived."""
@@ -128,8 +128,8 @@ class _Supervisor:
                 if len(self._answers) == 1 or self._result.sizing.is_better(size or 0, self._result.size or 0):
                     self._result = self._result._replace(output=answer, size=size, encoding=encoding)
                     self._extend_trace(seconds)
-            case Searching(pid):
-                self._search = pid
+            case Undecoded():
+                self._undecoded = event
             case Claimed(claimant):
                 self._result = self._result._replace(claimant=claimant)
             case Rejected(answer):
@@ -139,8 +139,8 @@ class _Supervisor:
             case Observed(finding) if self._observer:
                 self._observer.receive(finding)
             case Ended(status, message, reason, peak_megabytes):
-                if reason is EndReason.CUT_SHORT and self._stopped:  # The worker cannot tell why its search was killed.
-                    status, message, reason, _ = self._stopped
+                if self._stopped and (reason is EndReason.CUT_SHORT or status is RunStatus.CRASHED):
+                    status, message, reason, _ = self._stopped  # The worker cannot tell why its solver was killed.
                 self._result = self._result._replace(status=status, message=message, reason=reason)
                 self._peak = max(self._peak, peak_megabytes)
 
@@ -166,9 +166,9 @@ class _Supervisor:
             try:
                 self._handle_events(process)
             except KeyboardInterrupt:
-                if self._search is None or self._stopped:
+                if self._stopped or not self._undecoded.exists:
                     raise
-                self._stopped = INTERRUPTED  # The watchdog kills the search. A second Ctrl-C does not wait for more.
+                self._stopped = INTERRUPTED  # The watchdog kills the solver. A second Ctrl-C does not wait for more.
                 self._handle_events(process)
         except KeyboardInterrupt:
             self._stopped, self._result = INTERRUPTED, self._result._replace(status=RunStatus.RUNNING)
@@ -216,16 +216,20 @@ class _Supervisor:
                 self._stopped = Ended(RunStatus.MEMOUT, memory_limit_message(job.memory_limit))
         if self._stopped:
             self._sample_memory(process)
-            deadline = monotonic() + (SECONDS_TO_DECODE if self._search else 0)
-            while monotonic() < deadline and not self._finished.is_set():
-                if search := self._search:  # A worker that was between two searches may start another.
-                    systems.kill_child(process.pid, search)
-                self._finished.wait(_POLL_SECONDS)
+            self._wait_for_decoding(process)
             process.kill()
+
+    def _wait_for_decoding(self, process: Process[Event]) -> None:
+        """If the worker has a solution to decode, kill its solver and give it a few seconds to end by itself."""
+        deadline = monotonic() + SECONDS_TO_DECODE
+        while self._undecoded.exists and monotonic() < deadline and not self._finished.is_set():
+            if solver_pid := self._undecoded.solver_pid:  # The worker may yet start one, so this is repeated.
+                systems.kill_child(process.pid, solver_pid)
+            self._finished.wait(_POLL_SECONDS)
 
     def _reserve(self) -> float:
         """Return how long before the time limit to stop, which is 0 unless a solution has yet to be decoded."""
-        return self._job.decoding_reserve if self._search else 0
+        return self._job.decoding_reserve if self._undecoded.exists else 0
 
     def _report_progress(self, progress: Progress) -> None:
         while not self._finished.wait(_POLL_SECONDS):

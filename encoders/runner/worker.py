@@ -117,10 +117,12 @@ class _Worker:
             # An encoding may fail only because it took the last assignment for an optimum.
             is_excused = oracle.cut_short and not isinstance(error, FalseBound | BrokenPromise | PuzzleFault)
             ending = Ended(RunStatus.GAVE_UP) if is_excused else _ending_for(error, self._job)
+        finally:
+            oracle.stop_keeping_solutions()
         oracle.meter.switch(None)
         if oracle.cut_short and ending.status in (RunStatus.SOLVED, RunStatus.GAVE_UP):
             ending = oracle.cut_short
-        return ending._replace(peak_megabytes=oracle.peak_megabytes)
+        return ending._replace(peak_megabytes=oracle.anytime.peak_megabytes if oracle.anytime else 0)
 
     def _advice(self) -> str:
         """Return how to claim the solver's optimum, if the run ends on one that the encoding did not claim."""
@@ -174,7 +176,6 @@ class _Worker:
         solve = package(job.puzzle.name, job.encoding.name).all_plans if lists_plans else self._run.encoding.solve
         returned = solve(self._instance, self._ask, **self._run.settings.parameters)
         if isinstance(returned, GeneratorType):
-            self._oracle.encoding_yields = True
             returned = yield from returned
             if returned is None:
                 return
@@ -213,8 +214,7 @@ class _Worker:
             self._claimant = job._replace(encoding=default, solver=self._run.solver).claimant
         if "full_presolve" not in job.settings:  # The built-in searches are quicker without it.
             oracle.settings = oracle.settings._replace(full_presolve=False)
-        oracle.keeps_solutions = False
-        oracle.forget_solutions()
+        oracle.stop_keeping_solutions()
         instance = self._puzzle.read(job.instance, ignore)
         with arguments.argument_checking(False, self._run.notify):
             for finder, better in package(name, package(name).OPTIMISER).improve(instance, best, self._ask):
@@ -226,7 +226,7 @@ class _Worker:
         job, incumbent, sizing = self._job, self._incumbent, self._puzzle.sizing
         incumbent.require_true_bound()
         # After a search was cut short, more questions may be needed to turn its solution into an answer.
-        if self._oracle.cut_short and not self._oracle.undecoded:
+        if self._oracle.cut_short and not self._oracle.has_undecoded_solution:
             raise StopRun
         if incumbent.is_optimal and not (job.all_answers or job.to_the_end):
             raise StopRun
@@ -244,9 +244,10 @@ class _Worker:
     def _time_out(self, limit: float) -> None:
         """End a run under `in_process` that has passed its limit, once it has had time to decode a solution."""
         self._deadline = min(self._deadline, perf_counter() + SECONDS_TO_DECODE)
-        if not self._oracle.undecoded or perf_counter() > self._deadline:
+        anytime = self._oracle.anytime
+        if not (anytime and anytime.undecoded) or perf_counter() > self._deadline:
             raise _TimedOut
-        self._oracle.cut_short = self._oracle.cut_short or timed_out(limit)._replace(reason=EndReason.CUT_SHORT)
+        anytime.wind_down(timed_out(limit))
 
     def _record_solver_bound(self, question: Question, least: int) -> None:
         """Pass the solver's bound on an objective to the encoding's promise, which makes it a bound on the size."""
