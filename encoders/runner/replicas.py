@@ -50,7 +50,7 @@ class Originals:
             {*map(id, self._marks), *map(id, self._solutions_sent)},
             question._replace(formula=Formula(), enumeration=None, watch=None, pin=None, draw=None),
             self._formula_update(question.formula),
-            question.enumeration and self._enumeration_update(question.enumeration),
+            self._enumeration_update(question.enumeration) if question.enumeration else None,
         )
 
     def _formula_update(self, formula: Formula) -> _FormulaUpdate:
