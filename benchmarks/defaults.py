@@ -43,7 +43,7 @@ def beside_search() -> str:
         ratio = median(run.seconds for run in runs["horn"]) / median(run.seconds for run in runs["search"])
         figures = [f"{_median_time(some)}, {_peak(some)}" if some else "" for some in runs.values()]
         rows.append([depth, *figures, f"{ratio:.2f}"])
-    return table(["depth", "`horn`", "search", "`perimeter`", "`horn` over search"], rows)
+    return table(["depth", "`horn`", "search", "`perimeter`", "`horn` ÷ search"], rows)
 
 
 def deepest() -> str:

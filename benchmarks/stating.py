@@ -114,7 +114,7 @@ def beside_peers() -> str:
     for way, (title, peer) in WAYS.items():
         ratio = f"{best[way].seconds / best[peer].seconds:.2f} of {WAYS[peer][0].partition(',')[0]}'s" if peer else ""
         rows.append([title, seconds(best[way].seconds), ratio, megabytes(best[way].megabytes)])
-    return table(["stated in", "time", "which is", "memory"], rows)
+    return table(["stated in", "time", "ratio", "memory"], rows)
 
 
 if __name__ == "__main__":
