@@ -10,6 +10,7 @@ from puzzlesat.encoders.commands.experiments import pools
 from puzzlesat.encoders.commands.experiments.named_instances import NamedInstance, find_instances, read_instances
 from puzzlesat.encoders.runner.job import Job
 from puzzlesat.encoders.runner.limited_call import call_with_time_limit
+from puzzlesat.encoders.runner.progress import progress_bar
 from puzzlesat.encoders.runner.reference import KnownAnswer, best_result
 from puzzlesat.encoders.runner.result import EndReason, RunStatus
 from puzzlesat.encoders.runner.supervisor import Cancel, run
@@ -42,11 +43,17 @@ def distinct_instances(puzzle: loader.PuzzleSource, given: Any, notify: Notify) 
 
 
 def solve_exercises(
-    reference: Job, unsolved: Sequence[NamedInstance], jobs: int | None, notify: Notify
+    reference: Job, is_graded: bool, unsolved: Sequence[NamedInstance], jobs: int | None, notify: Notify
 ) -> list[Exercise]:
-    """Solve each instance with the reference, and return the exercises with the smallest first."""
-    with pools.local_pool(partial(_solve_with_reference, reference), jobs) as pool:
-        known = dict(pool.results(unsolved))
+    """Solve each instance with the reference, and return the exercises with the smallest first.
+
+    A fault of the reference is an error, unless the reference `is_graded` too. Its grade then reports the fault.
+    """
+    known, solve = {}, partial(_solve_with_reference, reference, is_graded)
+    with pools.local_pool(solve, jobs) as pool, progress_bar(len(unsolved), unit="reference runs") as advance:
+        for instance, answer in pool.results(unsolved):
+            known[instance] = answer
+            advance()
     exercises = [Exercise(one, known[one]) for one in unsolved]
     if undecided := [exercise.instance.name for exercise in exercises if exercise.known.exists is None]:
         which = f"{counted(len(undecided), 'instance')}, such as {undecided[0]}"
@@ -69,8 +76,8 @@ def _generated(source: loader.PuzzleSource) -> list[str]:
     return [generate(source, seed=seed) for seed in _SEEDS]
 
 
-def _solve_with_reference(reference: Job, instance: NamedInstance, cancel: Cancel) -> KnownAnswer:
-    """Return what the reference finds for one instance, or raise an error if the reference is at fault."""
+def _solve_with_reference(reference: Job, is_graded: bool, instance: NamedInstance, cancel: Cancel) -> KnownAnswer:
+    """Return what the reference finds for one instance, or raise an error if the grading cannot go on."""
     seconds = reference.time_limit or 0
     job = reference._replace(instance=instance.text, time_limit=max(seconds, _MIN_SECONDS))
     result = best_result(job, partial(run, cancel=cancel, label="the reference"), max(seconds, _MIN_SECONDS_TO_IMPROVE))
@@ -79,7 +86,8 @@ def _solve_with_reference(reference: Job, instance: NamedInstance, cancel: Cance
     if result.status is RunStatus.BAD_INPUT:
         cause = result.message.replace("--encoding", "--reference")
         raise InputError(f"the reference, {os.path.basename(job.encoding.name)}, cannot run: {cause}")
-    if result.status in (RunStatus.WRONG, RunStatus.CRASHED):
+    is_left_to_its_grade = is_graded and result.reason is not EndReason.PUZZLE
+    if result.status in (RunStatus.WRONG, RunStatus.CRASHED) and not is_left_to_its_grade:
         raise SolverFailed(f"the reference went wrong on {instance.name}: {result.message}")
     return KnownAnswer.from_run(job, result)
 

@@ -71,8 +71,8 @@ def grade(
 
     Raises:
         InputError: An option or an instance is invalid, or the reference cannot run.
-        SolverFailed: The reference crashed or gave a wrong answer.
-        KeyboardInterrupt: Ctrl-C was pressed. The grades so far are first written, and marked as partial.
+        SolverFailed: The reference crashed or gave a wrong answer, and is not among the encodings.
+        KeyboardInterrupt: Ctrl-C was pressed. Any grades so far are first written, and marked as partial.
     """
     require_function(notify, "notify")
     require_type(overwrite, "overwrite", "True or False", bool)
@@ -95,7 +95,13 @@ def grade(
     if folder:
         files.require_writable_folder(folder)
 
-    exercises, is_interrupted = solve_exercises(trusted, instances, jobs, notify), False
+    is_reference_graded = any(candidate.named.encoding == trusted.encoding for candidate in candidates)
+    try:
+        exercises = solve_exercises(trusted, is_reference_graded, instances, jobs, notify)
+    except KeyboardInterrupt:
+        notify("interrupted while the reference was solving the instances, so nothing is graded or written")
+        raise
+    is_interrupted = False
     try:
         _run_candidates(candidates, exercises, trusted._replace(to_the_end=True), jobs, notify)
     except KeyboardInterrupt:
@@ -189,13 +195,13 @@ def _run_candidates(
             if found.exists and (not exercise.known.exists or found.beats(exercise.known.size)):
                 exercises[index] = exercise._replace(known=found)
                 if exercise.known.exists is not None:
-                    beaten.setdefault(index, _shortfall(exercise, candidate.named.name))
+                    beaten.setdefault(index, _how_the_reference_lost(exercise, candidate.named.name))
             advance()
     if beaten:
         notify(f"{beaten[min(beaten)]}, which the grades take into account")
 
 
-def _shortfall(exercise: Exercise, finder: str) -> str:
+def _how_the_reference_lost(exercise: Exercise, finder: str) -> str:
     """Return the sentence that says that the encoding named `finder` has beaten the reference on an exercise."""
     if exercise.known.exists:
         return f"the reference's answer to {exercise.instance.name} is not the best: {finder} found a better one"

@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import signal
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -21,7 +22,7 @@ from puzzlesat import (
 )
 from puzzlesat.encoders.formula.arguments import argument_checking
 from puzzlesat.models import loader
-from support import COMMAND, EXAMPLES, PATIENCE, board, cli, write
+from support import COMMAND, EXAMPLES, PATIENCE, board, cli, eventually, send, started, write
 
 PLAIN = {"tris": "tris_encoding.py", "pyramid": "my_encoding.py", "xiangqi": "xiangqi_encoding.py"}
 QUEENS = EXAMPLES / "queens.py"
@@ -197,6 +198,23 @@ def test_what_is_no_students_fault_stops_the_grading():
         grade(QUEENS, "absent.py")
     with pytest.raises(SolverFailed, match="the reference went wrong"):
         grade(QUEENS, "default", cases="4", reference=lambda n, ask: "1 2 3 4")
+
+
+@pytest.mark.parametrize(("answer", "verdict"), [("'1 2 3 4'", "wrong"), ("1 / 0", "failed"), ("'2 4 1 3'", "passed")])
+def test_an_encoding_that_is_its_own_reference_gets_a_grade(answer, verdict):
+    mine = write("mine.py", f"def solve(n, ask): return {answer}")
+    assert grade(QUEENS, mine, cases="4", reference=mine).grades[0]["verdict"] == verdict
+
+
+def test_an_interruption_of_the_reference_is_reported_and_writes_nothing():
+    slow = write("slow.py", "import time\ndef solve(n, ask): open('begun', 'w'), time.sleep(600)")
+    with started("grade", QUEENS, "default", "--reference", slow, "--time-limit=600", "--csv=grades.csv") as process:
+        eventually(Path("begun").exists)
+        send(process, signal.SIGINT)
+        _, notes = process.communicate(timeout=PATIENCE)
+    assert process.returncode == 130
+    assert "nothing is graded" in str(notes)
+    assert not Path("grades.csv").exists()
 
 
 def test_a_helper_gets_no_line_and_a_student_who_gets_none_is_named():
