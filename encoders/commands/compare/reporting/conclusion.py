@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from math import inf
 from operator import itemgetter
 
-from puzzlesat.encoders.commands.compare.running.rows import DECIDED, instance_of
+from puzzlesat.encoders.commands.compare.running.rows import DECIDED, instance_of, reason_of
 from puzzlesat.models.sizing import format_size
 from puzzlesat.models.support.messages import counted, listed, printable
 
@@ -107,7 +107,7 @@ def _shared(pairs: Sequence[Pair], verb: str) -> str:
 
 def _failure(variant: VariantSummary) -> str:
     """Return the words for a variant that solved nothing, with the reason that its first such run gave."""
-    reason = next((row["message"] for row in variant.rows if row["message"]), "").rstrip(".")
+    reason = next(filter(None, map(reason_of, variant.rows)), "").rstrip(".")
     reason = reason if len(reason) <= _LONGEST_REASON else f"{reason[:_LONGEST_REASON]}.."
     return f"nothing ({variant.unsolved}){': ' if reason else ''}{reason}"
 

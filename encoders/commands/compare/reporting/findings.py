@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from puzzlesat.encoders.commands.compare.running.rows import NOT_STARTED
+from puzzlesat.encoders.commands.compare.running.rows import NOT_STARTED, reason_of
 from puzzlesat.encoders.commands.compare.storing.results_file import Results
 from puzzlesat.encoders.runner.result import RunStatus
 from puzzlesat.models.sizing import format_size
@@ -39,7 +39,7 @@ def mishaps(results: Results) -> list[str]:
     for row in results.rows:
         if row["status"] in (RunStatus.CRASHED, *NOT_STARTED):
             culprit = row["instance"] if row["status"] == RunStatus.UNREADABLE else names[variant_of(row)]
-            reasons.append(printable(f"{culprit}: {row['message']}"))
+            reasons.append(printable(f"{culprit}: {reason_of(row)}"))
     return list(dict.fromkeys(reasons))
 
 

@@ -118,10 +118,8 @@ def _caption(first: VariantSummary, second: VariantSummary, points: Sequence[tup
         wins, losses = sum(x < y for x, y in both), sum(x > y for x, y in both)
     better = f"found the {comparative(sizing)} answer" if first.is_by_size else "was quicker"
     won, lost = ("below", "above") if first.is_by_size and sizing.larger_is_better else ("above", "below")
-    caption = [
-        f"Of the runs that both solved, {first.name} {better} in {wins:,} of {len(both):,} ({won} the diagonal),",
-        f"and {second.name} in {losses:,} ({lost} it).",
-    ]
+    tally = f"{first.name} {better} in {wins:,} of {len(both):,} ({won} the diagonal), and {second.name} in {losses:,}"
+    caption = [f"Of the runs that both solved, {tally} ({lost} it)." if both else "They solved no run in common."]
     if len(both) < len(points):
         caption.append("A run that only one of them solved lies on a dashed line.")
     return [*caption, "Point at a run for its instance and seed."]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import inf
 from statistics import median
 
+from puzzlesat.encoders.commands.compare.running.rows import instance_of
 from puzzlesat.models.sizing import format_size
 
 from .summary import VIRTUAL_BEST, VariantSummary, seconds_to_answer, superlative
@@ -38,19 +39,26 @@ def key(ranked: Sequence[VariantSummary]) -> Iterator[tuple[str, str]]:
     """Yield each term of the summary table with its meaning."""
     if not ranked:
         return
-    best = superlative(ranked[0].sizing)
     yield "solved", "the runs that ended with a checked answer, or with an unrefuted “impossible”"
     if ranked[0].is_by_size:
+        best = superlative(ranked[0].sizing)
         yield "size ratio", f"each answer's size over the {best} found on its instance (geometric mean); 1 is best"
         yield "proved", "the runs that proved their answer optimal"
-        yield "found", "the median time at which a run reached its final answer"
+        yield "found", "the median time at which a run gave its final answer"
     else:
         yield "PAR-2", "the mean time of building plus solving, with an unsolved run counted as twice the time limit"
         yield "median", "the median time of the solved runs"
-    has_sizes = f"the {best} is best" if ranked[0].best_sizes else "no answer here has a size"
-    yield "answer", f"the median size of the answers; {has_sizes}"
+    yield "answer", f"the median size of the answers; {_how_sizes_compare(ranked)}"
     yield "variables, constraints", "the median size of each run's largest formula"
     yield VIRTUAL_BEST, "the best run on each instance and seed"
+
+
+def _how_sizes_compare(ranked: Sequence[VariantSummary]) -> str:
+    """Return how to read the column of median sizes, which favours a variant that solved only the small instances."""
+    answered = {frozenset(map(instance_of, variant.sized)) for variant in ranked if variant.sized}
+    if len(answered) > 1:
+        return "the variants answered different instances, so these are not comparable"
+    return f"the {superlative(ranked[0].sizing)} is best" if answered else "no answer here has a size"
 
 
 def _median(values: Sequence[float], form: str) -> str:

@@ -43,7 +43,7 @@ def summary(ranked: Sequence[VariantSummary], conclusion: str, caveats: Sequence
     if conclusion:
         console.print(Text(f"\n{conclusion}"), soft_wrap=not on_screen)
     for caveat in caveats:
-        console.print(Text(caveat, style="bold"), soft_wrap=True)
+        console.print(Text(f"Note: {caveat}.", style="bold"), soft_wrap=True)
     for problem in abridged(problems, _MAX_LINES):
         console.print(Text(problem, style="bold reverse red"), soft_wrap=True)
     return re.sub(" +$", "", printed.getvalue(), flags=re.MULTILINE)  # rich pads each line to its table's width.

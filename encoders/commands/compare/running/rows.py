@@ -92,6 +92,11 @@ def instance_of(row: Row) -> str:
     return str(row["instance"])
 
 
+def reason_of(row: Row) -> str:
+    """Return a run's message for a line that has already named the encoding and said that it failed."""
+    return str(row["message"]).removeprefix(f"{row['encoding']} failed: ")
+
+
 def sorted_with_instance_sizes(rows: Sequence[Row]) -> list[Row]:
     """Return the rows in the order of their runs, and give all rows of an instance the same `instance_size`.
 

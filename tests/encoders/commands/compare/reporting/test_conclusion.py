@@ -195,3 +195,15 @@ def test_a_single_run_is_not_counted_as_one_of_one():
     conclusion = sized({}, a=[5], b=[4]).conclusion
     assert "its only run" in conclusion
     assert "1 of" not in conclusion
+
+
+@pytest.mark.parametrize(("last", "reading"), [(90, "the smallest is best"), (None, "not comparable")])
+def test_median_sizes_are_compared_only_over_the_same_instances(last, reading):
+    assert reading in str(sized({"optimal": True}, a=[10, 80], b=[20, last]))
+
+
+def test_a_crash_is_reported_without_repeating_the_encodings_name():
+    crash = {"status": "crashed", "size": None, "message": "b failed: the reason"}
+    found = Comparison.read(made_up([("a", 0, {}), ("b", 0, crash)]))
+    assert "(1 crashed): the reason" in found.conclusion
+    assert found.mishaps == ["b / s: the reason"]
