@@ -12,6 +12,7 @@ from cpmpy.exceptions import CPMpyException
 from cpmpy.expressions.core import Comparison, Expression
 from cpmpy.expressions.utils import argval
 from cpmpy.expressions.variables import NegBoolView, _NumVarImpl
+from cpmpy.solvers.solver_interface import ExitStatus, SolverStatus
 from cpmpy.transformations.get_variables import get_variables
 from cpmpy.transformations.normalize import toplevel_list
 
@@ -84,13 +85,16 @@ class FromCpmpy(ProtoTranslation):
         return int(self.proto.variables[index].domain[0])
 
     def assignment(self, assignment: Assignment) -> Assignment:
-        """Return the assignment, and store its values in the variables, where CPMpy's own `x.value()` finds them."""
+        """Return the assignment, and store it where CPMpy's own `x.value()` and `model.status()` find it."""
         translated = super().assignment(assignment)
         for variable, _, _ in self._bounds.values():
             _store(variable, translated.value(variable))
+        is_optimum = self.formula.has_objective and assignment.optimal
+        self.model.cpm_status.exitstatus = ExitStatus.OPTIMAL if is_optimum else ExitStatus.FEASIBLE
         return translated
 
     def clear_values(self) -> None:
+        self.model.cpm_status = SolverStatus("puzzlesat")
         for variable, _, _ in self._bounds.values():
             variable.clear()
 

@@ -251,7 +251,8 @@ def _scaled(number: float, scale: float) -> int:
     scaled = number * (int(scale) if scale % 1 == 0 else scale)  # A float would round a large coefficient.
     if scaled % 1 != 0:
         raise invalid_call(
-            "this model's objective has fractions, or a scaling_factor that makes some; use whole numbers"
+            "this model's objective has fractions, or a scaling_factor that makes some;"
+            " use whole numbers, such as round(1000 * distance)"
         )
     return int(scaled)
 

@@ -70,3 +70,15 @@ def test_a_comparison_of_sums_can_be_assumed(ask, compare):
     x = cp.intvar(-2, 2, shape=2)
     found = [tuple(x.value()) for _ in ask.solutions(cp.Model(), over=x, assume=[compare(x)])]
     assert sorted(found) == [pair for pair in product(range(-2, 3), repeat=2) if compare(numpy.array(pair))]
+
+
+def test_the_models_status_follows_the_last_question(ask):
+    x = cp.intvar(0, 3)
+    model = cp.Model(x >= 1)
+    ask(model)
+    assert model.status().exitstatus.name == "FEASIBLE"
+    model.minimize(x)
+    ask(model)
+    assert model.status().exitstatus.name == "OPTIMAL"
+    ask(model, assume=[x == 0])
+    assert model.status().exitstatus.name not in ("FEASIBLE", "OPTIMAL")
