@@ -228,9 +228,9 @@ def decode(options: Options) -> None:
 
 def compare(options: Options) -> int:
     """Run encodings and solvers on the same instances, and print a summary."""
+    from .encoders.commands.compare.option_lists import names_from_options, setting_values_from_options
     from .encoders.commands.compare.outputs import default_results_path
     from .encoders.commands.compare.race import compare
-    from .encoders.commands.compare.running.variants import names_from_options, setting_values_from_options
 
     chosen = select_options(options, "time_limit", "memory_limit", "seed", "repeat", "bound", "optimal")
     chosen |= {"encodings": names_from_options(options.encodings), "solvers": names_from_options(options.solvers)}

@@ -1,12 +1,7 @@
 """Running one trial, on this machine or on a cluster's worker, and recording it as a row."""
 
-import os
-import platform
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from contextlib import suppress
-from functools import cache
-from importlib.metadata import PackageNotFoundError, version
 from time import perf_counter
 from types import NoneType
 from typing import Any, TypeVar
@@ -17,8 +12,8 @@ from puzzlesat.encoders.runner.settings import describe
 from puzzlesat.encoders.runner.supervisor import Cancel, run
 from puzzlesat.encoders.runner.verdict import minimality_objection
 from puzzlesat.models.support.messages import ignore
-from puzzlesat.models.support.release import VERSION
 
+from .environment import environment
 from .plan import OWN_SOLVER, Trial
 
 Row = dict[str, Any]
@@ -136,35 +131,3 @@ def _row(trial: Trial, result: Result, wall_seconds: float) -> Row:
         "versions": ", ".join(f"{name} {number}" for name, number in here["versions"].items()),
     }
     return {name: round(fields[name], 4) if name in _MEASUREMENTS else fields[name] for name in COLUMNS}
-
-
-@cache
-def environment() -> dict[str, dict[str, Any]]:
-    """Return the versions of Python and the main libraries, and a description of this machine."""
-    import psutil
-
-    versions = {"puzzlesat": VERSION, "python": platform.python_version(), **installed(["ortools", "python-sat"])}
-    machine = {
-        "name": platform.node(),
-        "system": f"{platform.system()} {platform.machine()}",
-        "processor": _processor(),
-        "cores": os.cpu_count(),
-        "gigabytes": round(psutil.virtual_memory().total / 2**30),
-    }
-    return {"versions": versions, "machine": machine}
-
-
-def installed(libraries: Iterable[str]) -> dict[str, str]:
-    """Return the versions of the installed libraries."""
-    versions = {}
-    for library in libraries:
-        with suppress(PackageNotFoundError):
-            versions[library] = version(library)
-    return versions
-
-
-def _processor() -> str:
-    """Return the processor's model name. On Linux, only /proc/cpuinfo has it."""
-    with suppress(OSError, StopIteration), open("/proc/cpuinfo") as info:
-        return next(line.partition(":")[2].strip() for line in info if line.startswith("model name"))
-    return platform.processor()

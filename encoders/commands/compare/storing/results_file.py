@@ -9,14 +9,9 @@ from reprlib import repr as brief
 from typing import Any, NamedTuple
 
 from puzzlesat.encoders.backends import solvers
+from puzzlesat.encoders.commands.compare.running.environment import environment, installed
 from puzzlesat.encoders.commands.compare.running.plan import FORMAT_VERSION, OWN_SOLVER
-from puzzlesat.encoders.commands.compare.running.rows import (
-    COLUMNS,
-    Row,
-    environment,
-    installed,
-    sorted_with_instance_sizes,
-)
+from puzzlesat.encoders.commands.compare.running.rows import COLUMNS, Row, sorted_with_instance_sizes
 from puzzlesat.encoders.commands.experiments.lists import MAX_RUNS
 from puzzlesat.encoders.runner.result import RunStatus
 from puzzlesat.encoders.runner.settings import DEFAULTS_IN_RELEASE_1, describe
