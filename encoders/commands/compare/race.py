@@ -121,7 +121,7 @@ def compare(
         files.require_outputs_are_not_inputs(outputs.paths, plan.files_read)
         so_far = _resumed(stored, plan, outputs) if stored else Results.fresh(plan.settings())
         if resume:
-            notify(f"{_so_many_are(len(so_far.rows), plan)} in {outputs.results} already")
+            notify(f"{_finished_runs_are(len(so_far.rows), plan)} in {outputs.results} already")
         if cluster is None:
             pool = held.enter_context(pools.local_pool(run_trial, jobs, plan.template.workers))
         else:
@@ -164,7 +164,7 @@ def _chosen_encodings(puzzle: str, given: Any, stored: Results | None) -> Any:
     return begun if begun and set(begun) <= set(built_in_encodings(puzzle)) else built_in_encodings(puzzle)
 
 
-def _so_many_are(done: int, plan: RunPlan) -> str:
+def _finished_runs_are(done: int, plan: RunPlan) -> str:
     """Return the subject and the verb of a note on the finished runs, such as "3 of 4 runs are"."""
     if done == plan.size == 1:
         return "the only run is"
@@ -204,13 +204,13 @@ def _run(plan: RunPlan, pool: pools.Pool[Trial, Row], so_far: Results, outputs: 
                     notify(f"the partial CSV is in {writer.path}")
         if rows and outputs.results:
             rest = "; add --resume to run the rest" if results.missing else ""
-            notify(f"{_so_many_are(len(rows), plan)} stored in {outputs.results}{rest}")
+            notify(f"{_finished_runs_are(len(rows), plan)} stored in {outputs.results}{rest}")
     return results
 
 
 def _unmatched_without_error(plan: RunPlan, rows: Sequence[Row]) -> str:
     """Return the error for a value of `without` that matches no rule of any encoding, or else an empty string."""
-    if WITHOUT not in plan.encodings[0].crossed:
+    if WITHOUT not in plan.encodings[0].setting_values:
         return ""
     values = {trial.number: trial.job.settings[WITHOUT] for trial in plan.trials()}
     for tried in grouped(rows, lambda row: values.get(row["run"])).values():

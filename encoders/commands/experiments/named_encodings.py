@@ -21,17 +21,19 @@ class NamedEncoding(NamedTuple):
 
     name: str  # the name in the rows, which is unique even if two functions share a name
     encoding: Encoding
-    crossed: SettingValues = {}
+    setting_values: SettingValues = {}
     fault: str = ""  # why it cannot be loaded, if that is known before its runs
 
     @property
-    def size(self) -> int:
+    def variant_count(self) -> int:
         """Return the number of combinations of the settings' values."""
-        return prod(map(len, self.crossed.values()))
+        return prod(map(len, self.setting_values.values()))
 
     def variants(self) -> Iterator[dict[str, str]]:
         """Return every combination of the settings' values, each as a dictionary."""
-        return (dict(zip(self.crossed, values, strict=True)) for values in product(*self.crossed.values()))
+        return (
+            dict(zip(self.setting_values, values, strict=True)) for values in product(*self.setting_values.values())
+        )
 
 
 def find_encodings(puzzle: str, given: Any, notify: Notify) -> list[NamedEncoding]:

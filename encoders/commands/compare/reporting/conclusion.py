@@ -40,7 +40,7 @@ def _sentences(variants: Sequence[VariantSummary]) -> Iterator[str]:
             yield f"It ties with {listed(ties, _MAX_NAMED)}."
         yield from _worse_answers(best, variants[1:])
         if len(groups) > 1:
-            yield from _lead(best, groups[1][0])
+            yield from _against_runner_up(best, groups[1][0])
         if wrong := [one.name for one in variants if one.wrong]:
             yield f"Ranked low for being wrong: {listed(wrong)}."
     twins = [group for group in groups if len(group) > 1]
@@ -74,7 +74,7 @@ def _worse_answers(best: VariantSummary, others: Sequence[VariantSummary]) -> It
         )
 
 
-def _lead(best: VariantSummary, runner_up: VariantSummary) -> Iterator[str]:
+def _against_runner_up(best: VariantSummary, runner_up: VariantSummary) -> Iterator[str]:
     """Yield sentences that compare the best variant with the next: by time or, with --optimal, first by size."""
     if not runner_up.has_started:
         yield "No other could start."

@@ -13,7 +13,7 @@ from .scoring import claimed_bound, refutations
 from .summary import VariantSummary, comparative
 from .variant_names import variant_names, variant_of
 
-_MAX_NAMED, _MAX_CREDITS = 8, 40
+_MAX_NAMED, _MAX_CONTRIBUTORS = 8, 40
 
 
 def problems(results: Results) -> list[str]:
@@ -45,11 +45,11 @@ def mishaps(results: Results) -> list[str]:
 
 def caveats(results: Results, ranked: Sequence[VariantSummary]) -> list[str]:
     """Return a line for each reason why the variants' figures may not be comparable."""
-    credits = [line for variant in ranked[:-1] for line in _credits(variant)]
-    return list(map(printable, [*_differences(results, ranked), *abridged(credits, _MAX_CREDITS)]))
+    contributors = [line for variant in ranked[:-1] for line in _other_contributors(variant)]
+    return list(map(printable, [*_differences(results, ranked), *abridged(contributors, _MAX_CONTRIBUTORS)]))
 
 
-def _credits(variant: VariantSummary) -> Iterator[str]:
+def _other_contributors(variant: VariantSummary) -> Iterator[str]:
     """Yield a line if other encodings found a variant's answers, and one if it used other solvers than its own."""
     solved = variant.solved
     if finders := Counter(row["found_by"] for row in solved if row["found_by"] not in ("", row["encoding"])):

@@ -24,7 +24,7 @@ Spot = tuple[int, int]  # a cell's column and row
 _STEPS = 100  # Each axis has this many cells, and the points in one cell are drawn as one.
 _MAX_NAMES, _LONGEST_NAME = 8, 32
 _LINE_HEIGHT, _GAP, _MARGIN = 5, 2, 5  # in cells: a label's height, its distance from a point, and the unsolved line's
-_BACKING = {"color": PAPER, "pad": 0, "linewidth": 0}  # This keeps lines from crossing a label.
+_LABEL_BACKGROUND = {"color": PAPER, "pad": 0, "linewidth": 0}  # This keeps lines from crossing a label.
 
 
 def why_not_drawn(variants: Sequence[VariantSummary]) -> str:
@@ -54,7 +54,7 @@ def draw(variants: Sequence[VariantSummary], canvas: Canvas) -> None:
     cells: dict[Spot, list[InstanceAndSeed]] = defaultdict(list)
     for key, (x, y) in points.items():
         cells[round(cell(x)), round(cell(y))].append(key)
-    axes, firsts = canvas.axes, [(points[keys[0]], _tooltip(keys)) for keys in cells.values()]
+    axes, marks = canvas.axes, [(points[keys[0]], _tooltip(keys)) for keys in cells.values()]
     axes.plot((0, 1), (0, 1), color=GREY, linewidth=0.8, transform=axes.transAxes)
     # No tick may suggest that an unsolved run has a figure, or that a size is negative.
     edge = _MARGIN + _GAP if has_unsolved else 0
@@ -62,8 +62,8 @@ def draw(variants: Sequence[VariantSummary], canvas: Canvas) -> None:
     axes.set(xticks=ticks, yticks=ticks)
     if has_unsolved:
         _draw_unsolved_lines(canvas, unsolved / _STEPS)
-    named = {(cell(x) / _STEPS, cell(y) / _STEPS): tip for (x, y), tip in firsts}
-    colours = [VERMILION if inf in point else BLUE for point, _ in firsts]
+    named = {(cell(x) / _STEPS, cell(y) / _STEPS): tip for (x, y), tip in marks}
+    colours = [VERMILION if inf in point else BLUE for point, _ in marks]
     canvas.points(named, color=colours, alpha=0.7, linewidth=0, transform=axes.transAxes)
     _name_outliers(canvas, cells)
     unit = "size" if first.is_by_size else "s"
@@ -143,7 +143,7 @@ def _name_outliers(canvas: Canvas, cells: Mapping[Spot, Sequence[InstanceAndSeed
                 taken |= box
                 spot = anchor / _STEPS, (bottom + _LINE_HEIGHT // 2) / _STEPS
                 style: dict[str, Any] = {"size": "x-small", "ha": alignment, "va": "center", "in_layout": False}
-                canvas.axes.annotate(name, spot, xycoords="axes fraction", bbox=_BACKING, **style)
+                canvas.axes.annotate(name, spot, xycoords="axes fraction", bbox=_LABEL_BACKGROUND, **style)
                 break
 
 

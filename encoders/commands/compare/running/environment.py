@@ -16,7 +16,11 @@ def environment() -> dict[str, dict[str, Any]]:
     """Return the versions of Python and the main libraries, and a description of this machine."""
     import psutil
 
-    versions = {"puzzlesat": VERSION, "python": platform.python_version(), **installed(["ortools", "python-sat"])}
+    versions = {
+        "puzzlesat": VERSION,
+        "python": platform.python_version(),
+        **installed_versions(["ortools", "python-sat"]),
+    }
     machine = {
         "name": platform.node(),
         "system": f"{platform.system()} {platform.machine()}",
@@ -27,7 +31,7 @@ def environment() -> dict[str, dict[str, Any]]:
     return {"versions": versions, "machine": machine}
 
 
-def installed(libraries: Iterable[str]) -> dict[str, str]:
+def installed_versions(libraries: Iterable[str]) -> dict[str, str]:
     """Return the versions of the installed libraries."""
     versions = {}
     for library in libraries:

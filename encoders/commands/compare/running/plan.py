@@ -67,13 +67,13 @@ class RunPlan(NamedTuple):
 
         `resumed` has the stored settings of the comparison that is being resumed, and `options` are fields of `Job`.
         """
-        chosen, crossed = find_encodings(puzzle.name, encodings, notify), variants.crossed(settings)
+        chosen, wanted = find_encodings(puzzle.name, encodings, notify), variants.setting_values(settings)
         begun = resumed["begun_in_format"] if resumed else FORMAT_VERSION
         # Settings keep the meanings and the defaults that they had in the stored runs.
         job_names = {name: GENERAL + name for name in RESERVED_SETTINGS if begun <= _LAST_FORMAT_OF_RELEASE_1}
         defaults = resumed["defaults"] if resumed else current_defaults()
-        stored_names = {job_names[name]: name for name in crossed if name in job_names}
-        crossed = {job_names.get(name, name): values for name, values in crossed.items()}
+        stored_names = {job_names[name]: name for name in wanted if name in job_names}
+        wanted = {job_names.get(name, name): values for name, values in wanted.items()}
         template = Job.of(puzzle, None, **options)._replace(defaults=defaults)
         if template.time_limit is None:
             raise InputError("the time limit must be a number, not None: unsolved runs are scored by it")
@@ -86,7 +86,7 @@ class RunPlan(NamedTuple):
         _require_within_limit(len(unread) * len(chosen) * len(solver_names) * len(seeds))
         read = read_instances(puzzle.name, unread)
         sizing = variants.load_sizing(template, chosen) if puzzle.is_users else puzzle.outline.sizing
-        with_settings = variants.with_settings(chosen, crossed, template)
+        with_settings = variants.with_settings(chosen, wanted, template)
         plan = cls(template, read, with_settings, solver_names, seeds, stored_names, begun, sizing)
         _require_within_limit(plan.size)
         return plan
@@ -94,7 +94,9 @@ class RunPlan(NamedTuple):
     @property
     def size(self) -> int:
         """Return the number of runs."""
-        return len(self.instances) * sum(one.size for one in self.encodings) * len(self.solvers) * len(self.seeds)
+        return (
+            len(self.instances) * sum(one.variant_count for one in self.encodings) * len(self.solvers) * len(self.seeds)
+        )
 
     @property
     def files_read(self) -> list[str]:
@@ -143,7 +145,7 @@ class RunPlan(NamedTuple):
         job = self.template
         fingerprint = partial(_fingerprint, with_helpers=self.begun_in_format > _LAST_FORMAT_OF_RELEASE_1)
         code = fingerprint(job.puzzle.text, job.puzzle.helpers, job.puzzle.parts)
-        crossed = {name: values for one in self.encodings for name, values in one.crossed.items()}
+        wanted = {name: values for one in self.encodings for name, values in one.setting_values.items()}
         return {
             "puzzle": job.puzzle.name,
             **({"puzzle_code": code} if code else {}),
@@ -160,7 +162,7 @@ class RunPlan(NamedTuple):
             "memory_limit": job.memory_limit,
             "bound": job.bound,
             "optimal": job.optimal,
-            "settings": self._as_stored(crossed),
+            "settings": self._as_stored(wanted),
             "workers": job.workers,
             "runs": self.size,
             "defaults": dict(job.defaults),

@@ -17,7 +17,7 @@ from puzzlesat.models.support.errors import GaveUp, InputError, PuzzlesatError, 
 _LOADING_SECONDS = 10.0  # A run's time limit is used instead if it is longer.
 
 
-def crossed(given: Mapping[str, Any] | None) -> SettingValues:
+def setting_values(given: Mapping[str, Any] | None) -> SettingValues:
     """Return each setting's distinct values as text, with the settings sorted by name."""
     require_type(given, "settings", "a dictionary, such as {'amo': ['pairwise', 'ladder']}", Mapping, type(None))
     found: SettingValues = {}
@@ -90,7 +90,7 @@ def _with_accepted_settings(named: NamedEncoding, wanted: SettingValues, job: Jo
             if error_message:
                 raise InputError(f"{named.name}: {error_message}" if named.encoding.is_users else error_message)
     accepted = {name: values for name, values in wanted.items() if name in parameters or settings.is_general(name)}
-    return named._replace(crossed=accepted), parameters
+    return named._replace(setting_values=accepted), parameters
 
 
 def _parameters(puzzle: loader.PuzzleSource, encoding: Encoding, wanted: SettingValues) -> tuple[list[str], str]:

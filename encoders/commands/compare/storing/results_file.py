@@ -9,7 +9,7 @@ from reprlib import repr as brief
 from typing import Any, NamedTuple
 
 from puzzlesat.encoders.backends import solvers
-from puzzlesat.encoders.commands.compare.running.environment import environment, installed
+from puzzlesat.encoders.commands.compare.running.environment import environment, installed_versions
 from puzzlesat.encoders.commands.compare.running.plan import FORMAT_VERSION, OWN_SOLVER
 from puzzlesat.encoders.commands.compare.running.rows import COLUMNS, Row, sorted_with_instance_sizes
 from puzzlesat.encoders.commands.experiments.lists import MAX_RUNS
@@ -44,7 +44,7 @@ class Results(NamedTuple):
     def fresh(cls, settings: dict[str, Any]) -> "Results":
         """Return results with no rows, for a comparison that starts on this machine."""
         chosen = [solvers.find(name) for name in settings["solvers"] if name != OWN_SOLVER]
-        versions = installed(library for solver in chosen for library in solver.libraries)
+        versions = installed_versions(library for solver in chosen for library in solver.libraries)
         return cls(settings, environment() | ({"solver versions": versions} if versions else {}), [])
 
     @property
