@@ -16,13 +16,13 @@ import swaps
 import tools
 from processes import ROOT, measured
 
-from puzzlesat.encoders.commands.compare.running import rows
+from puzzlesat.encoders.commands.compare.running.environment import environment
 
 
 def machine() -> str:
-    environment = rows.environment()
-    versions = ", ".join(f"{name} {number}" for name, number in environment["versions"].items())
-    hardware = "{processor}, {cores} cores, {gigabytes} GB, {system}".format_map(environment["machine"])
+    here = environment()
+    versions = ", ".join(f"{name} {number}" for name, number in here["versions"].items())
+    hardware = "{processor}, {cores} cores, {gigabytes} GB, {system}".format_map(here["machine"])
     return f"- Machine: {hardware}.\n- Versions: {versions}."
 
 

@@ -123,7 +123,7 @@ def _widened(formula: Formula, core: Sequence[Stated], assume: Sequence[int]) ->
     ends += (end or 0 for meaning in meanings for end in (meaning.low, meaning.high))
     reach = 2 * sum(max(abs(one.low or 0), abs(one.high or 0)) for one in sums) + 2 * max(map(abs, ends)) + 2
     widened = formula.snapshot()
-    widened.domains = formula.domains | dict.fromkeys(domains, range(-reach if min(ends) < 0 else 0, reach))
+    widened.domains.update(dict.fromkeys(domains, range(-reach if min(ends) < 0 else 0, reach)))
     return widened, [(DOMAINS, _within(variable, domain)) for variable, domain in domains.items()]
 
 
