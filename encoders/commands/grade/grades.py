@@ -93,7 +93,7 @@ class Grades:
         """Yield the lines that show the failing instance and the command that explains the failure."""
         if grade.instance is None:
             return
-        lines = grade.instance.text.expandtabs().splitlines()
+        lines = grade.instance.text.expandtabs().rstrip().splitlines()
         yield from ("", f"The smallest instance that shows the fault of {grade.name}:")
         yield from (f"  {line}" for line in abridged(lines, _MAX_LINES))
         if command := self._explain_command(grade.encoding, grade.instance):

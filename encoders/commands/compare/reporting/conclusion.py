@@ -11,7 +11,7 @@ from puzzlesat.encoders.commands.compare.running.rows import DECIDED, instance_o
 from puzzlesat.models.sizing import format_size
 from puzzlesat.models.support.messages import counted, listed, printable
 
-from .ratios import Pair, bootstrapped, format_figure, paired
+from .ratios import Pair, bootstrapped, format_figure, format_ratio, paired
 from .summary import VariantSummary, comparative
 from .twins import describe_twins, grouped_with_twins
 
@@ -141,11 +141,11 @@ def _ratio(pairs: Sequence[Pair], wording: str, respect: str, sense: int) -> Ite
     `respect` is "time" or "size". `sense` is 1 if a smaller figure is better, and -1 if a larger one is.
     """
     ratio = bootstrapped([pair.first / pair.second for pair in pairs])
-    claim = wording.format(format_figure(ratio.mean))
+    claim = wording.format(format_ratio(ratio.mean))
     if len(pairs) == 1:
         yield f"{claim}. One instance gives no interval, so {_UNDECIDED} by {respect}."
         return
-    yield f"{claim} (geometric mean; 95% interval {format_figure(ratio.low)} to {format_figure(ratio.high)})."
+    yield f"{claim} (geometric mean; 95% interval {format_ratio(ratio.low)} to {format_ratio(ratio.high)})."
     if ratio.low <= 1 <= ratio.high:
         yield f"The interval includes 1, so {_UNDECIDED} by {respect}."
         return

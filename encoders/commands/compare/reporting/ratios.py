@@ -1,7 +1,7 @@
 """Comparing two variants instance by instance, by their times or sizes on the instances that both solved."""
 
 from collections.abc import Callable, Iterable, Sequence
-from math import exp, floor, log, log10
+from math import exp, floor, inf, log, log10
 from random import Random
 from statistics import fmean, quantiles
 from typing import NamedTuple
@@ -58,5 +58,13 @@ def bootstrapped(ratios: Sequence[float]) -> Ratio:
 
 
 def format_figure(value: float) -> str:
-    """Return a ratio or a time with three decimals, or more if it needs them to show two significant digits."""
+    """Return a time or a ratio with three decimals, or more if it needs them to show two significant digits."""
     return f"{value:.{max(3, 1 - floor(log10(value)))}f}"
+
+
+def format_ratio(ratio: float) -> str:
+    """Return a ratio as text. One that is close to 1 gets up to six decimals, so that it does not read as a tie."""
+    if ratio in (0, inf):
+        return "∞" if ratio else "0.000"
+    gap = round(abs(ratio - 1), 6)
+    return f"{ratio:.{-floor(log10(gap))}f}" if 0 < gap < 0.001 else format_figure(ratio)

@@ -1,12 +1,12 @@
 """The headings, the cells and the key of the summary table, for every medium that shows it."""
 
 from collections.abc import Iterator, Sequence
-from math import inf
 from statistics import median
 
 from puzzlesat.encoders.commands.compare.running.rows import instance_of
 from puzzlesat.models.sizing import format_size
 
+from .ratios import format_ratio
 from .summary import VIRTUAL_BEST, VariantSummary, seconds_to_answer, superlative
 
 
@@ -21,7 +21,7 @@ def cells(variant: VariantSummary) -> list[str]:
     solved, sizes = variant.solved, [row["size"] for row in variant.sized]
     if variant.is_by_size:
         ratio = variant.size_ratio
-        shown_ratio = "-" if ratio is None else "∞" if ratio == inf else f"{ratio:.3f}"
+        shown_ratio = "-" if ratio is None else format_ratio(ratio)
         scores = [shown_ratio, str(len(variant.finished)), _median([*map(seconds_to_answer, solved)], ".3f")]
     else:
         scores = [f"{variant.par2:.3f}", _median(variant.times, ".3f")]

@@ -207,3 +207,9 @@ def test_a_crash_is_reported_without_repeating_the_encodings_name():
     found = Comparison.read(made_up([("a", 0, {}), ("b", 0, crash)]))
     assert "(1 crashed): the reason" in found.conclusion
     assert found.mishaps == ["b / s: the reason"]
+
+
+def test_a_ratio_close_to_1_does_not_read_as_a_tie():
+    found = sized({"optimal": True}, a=[10_000, 20_000], b=[10_002, 20_004])
+    assert figures(found) == [0.9998] * 3
+    assert "1.0002" in str(found)
