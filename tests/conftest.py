@@ -1,5 +1,6 @@
 import atexit
 import compileall
+import gc
 import os
 import signal
 import sys
@@ -11,12 +12,14 @@ from time import perf_counter
 import pytest
 from hypothesis import settings
 
+ROOT = Path(__file__).resolve().parent.parent
+
 # The checkout's root is the package, whatever its folder's name. This stand-in puts it ahead of any installed copy, in
 # child processes too. A link would be simpler, but Windows lets only some users make one.
 STAND_IN = f"""
 import sys
 from importlib.util import module_from_spec, spec_from_file_location
-spec = spec_from_file_location(__name__, {str(Path(__file__).resolve().parent.parent / "__init__.py")!a})
+spec = spec_from_file_location(__name__, {str(ROOT / "__init__.py")!a})
 sys.modules[__name__] = module_from_spec(spec)
 spec.loader.exec_module(sys.modules[__name__])
 """
@@ -27,9 +30,10 @@ Path(parent.name, "puzzlesat/__init__.py").write_text(STAND_IN)
 sys.path.insert(0, parent.name)
 os.environ["PYTHONPATH"] = parent.name
 
-# Where PYTHONDONTWRITEBYTECODE is set, each of a thousand child processes would compile the source again.
-for source in ("models", "encoders"):
-    compileall.compile_dir(Path(__file__).resolve().parent.parent / source, quiet=2)
+# Where PYTHONDONTWRITEBYTECODE is set, each of hundreds of child processes would compile the source again.
+for source in (ROOT / "models", ROOT / "encoders"):
+    compileall.compile_dir(source, quiet=2)
+compileall.compile_dir(ROOT, maxlevels=0, quiet=2)
 
 # A shell's background job ignores Ctrl-C, and nohup ignores SIGHUP. So would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -38,6 +42,12 @@ if hasattr(signal, "SIGHUP"):
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Tune the garbage collector as a run's own process does, since many tests build formulas in this one."""
+    gc.freeze()
+    gc.set_threshold(200_000)
 
 
 def pytest_runtest_setup(item):
