@@ -17,6 +17,7 @@ import pytest
 from pysat.formula import CNF
 from pysat.solvers import Solver
 
+import fork_server
 import puzzlesat
 from puzzlesat.encoders.backends import solvers
 from puzzlesat.encoders.backends.minisat import Bindings
@@ -73,8 +74,12 @@ ENCODINGS = [(puzzle, name) for puzzle, entry in puzzlesat.catalog()["puzzles"].
 
 
 def cli(*words, given=b"", **settings):
-    given = given.encode() if isinstance(given, str) else given
-    done = subprocess.run([*COMMAND, *map(str, words)], input=given, capture_output=True, timeout=120, **settings)
+    """Run the command to its end. Any `settings` are those of `subprocess.run`, and get it a new interpreter."""
+    words, given = [*map(str, words)], given.encode() if isinstance(given, str) else given
+    if LINUX and not settings:
+        done = fork_server.run(words, given, timeout=120)
+    else:
+        done = subprocess.run([*COMMAND, *words], input=given, capture_output=True, timeout=120, **settings)
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode(errors="replace").replace("\r\n", "\n")
     assert "Traceback" not in done.stderr
     return done
