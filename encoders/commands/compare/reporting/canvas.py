@@ -39,6 +39,7 @@ _STYLE = {
     "text.parse_math": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.formatter.useoffset": False,  # An offset would label a ratio of 1.0002 as 0.0002.
     "axes.grid": True,
     "axes.axisbelow": True,
     "grid.color": FAINT,

@@ -57,6 +57,8 @@ def _cactus(ranked: Sequence[VariantSummary], canvas: Canvas) -> None:
     runs = max(len(variant.rows) for variant in ranked)
     finished = "proved optimal" if ranked[0].is_by_size else "solved"
     canvas.caption.append(f"The runs that each variant {finished}, quickest first. Lower and further right is better.")
+    if not ranked[-1].finished:
+        canvas.caption.append(f"No run was {finished}.")
     canvas.axes.set(xlabel=f"runs {finished}", ylabel="seconds per run", xlim=(0, runs * 1.02 + 0.2))
     canvas.axes.locator_params(axis="x", integer=True, nbins=6)
     canvas.axes.xaxis.set_major_formatter("{x:,.0f}")

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from stored_comparisons import FORMAT_1, edited
+from stored_comparisons import FORMAT_1, edited, made_up
 
 from puzzlesat import Comparison
 from support import cli
@@ -24,3 +24,9 @@ def test_figures_are_vector_pdf_with_embedded_fonts_at_a_columns_width():
 def test_plots_are_drawn_of_runs_with_nothing_to_show(changes):
     Comparison.read(edited("r.json", {"time_limit": 1e308}, **changes)).write(report="r.html", figures=".")
     assert "</html>" in Path("r.html").read_text("utf-8")
+
+
+def test_an_axis_of_ratios_close_to_1_has_no_offset():
+    runs = [("a", 0, {"size": 10_000}), ("b", 0, {"size": 10_002})]
+    Comparison.read(made_up(runs, puzzle="mine.py", optimal=True)).write(report="r.html")
+    assert ">1.0002" in Path("r.html").read_text("utf-8").partition("<svg")[2].partition("</svg>")[0]
