@@ -2,6 +2,7 @@ import atexit
 import compileall
 import gc
 import os
+import shutil
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -107,7 +108,7 @@ def browser():
     """Headless Chromium. It cannot last the session, since Playwright's event loop would clash with Jupyter's."""
     from support import program
 
-    chromium = program("chromium")
+    chromium = shutil.which("chromium-headless-shell") or program("chromium")  # The shell opens a page much sooner.
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
