@@ -20,7 +20,7 @@ from puzzlesat.encoders.xiangqi.jumps import guards, safe_cells
 from puzzlesat.encoders.xiangqi.orders import ORDERS
 from puzzlesat.models.support.errors import WrongAnswer
 from puzzlesat.models.xiangqi.rules import BESIDE, CELLS, JUMPS, Board, Move
-from support import board, example, inline, parsed
+from support import board, example, inline, parsed, write
 
 SEVEN_MOVES = board("SS", "MM", "..M")
 
@@ -152,9 +152,13 @@ def test_windows_take_the_detours_out_of_a_plan():
     assert not start.after(*shortest).slimes
 
 
-def test_optimal_gives_its_best_plan_at_the_time_limit():
+def test_optimal_gives_its_best_plan_at_the_time_limit(time_limit):
+    def watch(so_far):
+        if so_far.question.startswith("beam"):
+            write("begun", "")
+
     text = generate("xiangqi", knights=10, rooks=0, slimes=60)
-    result = solve("xiangqi", text, optimal=True, time_limit=4)
+    result = solve("xiangqi", text, optimal=True, time_limit=time_limit, progress=watch)
     assert check("xiangqi", text, result.output).size == result.size <= solve("xiangqi", text).size
     assert not result.optimal
     assert result.lower_bound >= 60

@@ -10,7 +10,7 @@ from puzzlesat import Formula, GaveUp, InputError, check, decode, export, genera
 from puzzlesat.cli import main
 from support import PATIENCE, board, cli, eventually, result_for, script, send, started, wait_for_work, write
 
-CORNER = board("S.C", "C.M", "..S")
+CORNER = board("SS", "MM", "..M")  # It takes two stages, and some questions are refuted.
 # The second question depends on the first one's reply. It is too hard for a SAT solver.
 PIGEONS = """
 from itertools import combinations, product
@@ -50,6 +50,15 @@ def solve(game, ask):
     time.sleep(60)
 """
 STUCK = "import time\nopen('begun', 'w').close()\ntime.sleep(60)"
+STUCK_AFTER_A_PLAN = """
+import time
+from puzzlesat.encoders.xiangqi import sweep
+SOLVER = sweep.SOLVER
+def solve(board, ask):
+    yield sweep.solve(board, ask)
+    open("begun", "w").close()
+    time.sleep(60)
+"""
 ASKS_ONCE = "import os\nfrom puzzlesat import Formula\ndef solve(game, ask):\n    ask(f := Formula())\n    "
 
 
@@ -133,6 +142,12 @@ def test_a_folder_that_is_cut_short_goes_beside_an_earlier_one():
     assert Path("questions/0002.cnf").read_bytes() == before
     index = json.loads(Path("questions.partial/index.json").read_text())
     assert [question["verdict"] for question in index["questions"]] == ["sat", "unknown"]
+
+
+def test_the_questions_of_an_optimal_run_are_written_at_its_time_limit(time_limit):
+    words = ["export", "xiangqi", write("in", CORNER), "--encoding", write("mine.py", STUCK_AFTER_A_PLAN), "--optimal"]
+    assert main([*words, "--all", "questions", f"--time-limit={time_limit}"]) == 0
+    assert json.loads(Path("questions/index.json").read_text())["questions"][-1]["verdict"] == "sat"
 
 
 def test_an_instance_of_a_folder_that_is_cut_short_replaces_no_file(time_limit):

@@ -135,8 +135,8 @@ def test_all_questions_are_written_with_their_verdicts_and_any_model_decodes():
 
 
 def test_the_questions_of_the_search_for_a_shorter_plan_are_written_and_decode():
-    text = generate("xiangqi", knights=30, rooks=30, slimes=25)
-    assert cli("export", "xiangqi", "--optimal", "--all", "questions", "--time-limit", 8, given=text).returncode == 0
+    text = generate("xiangqi", knights=30, rooks=30, slimes=6)
+    assert cli("export", "xiangqi", "--optimal", "--all", "questions", given=text).returncode == 0
     questions = json.loads(Path("questions/index.json").read_text())["questions"]
     assert any(question["question"].startswith("relaxation") for question in questions)
     stage = next(one for one in questions if one["question"].startswith("beam") and one["verdict"] == "sat")
