@@ -125,7 +125,7 @@ def wait_for_work(process, seconds):
         time.sleep(2 * PATIENCE * seconds)
     else:
         enough = computed() + seconds
-        eventually(lambda: computed() > enough)
+        eventually(lambda: computed() > enough, pause=0.1)  # Listing processes is itself work.
 
 
 def pseudo_terminal():
@@ -148,11 +148,11 @@ def device(path):
     return path
 
 
-def eventually(condition, seconds=60):
+def eventually(condition, seconds=60, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        time.sleep(pause)
     return value
 
 

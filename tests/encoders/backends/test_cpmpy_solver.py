@@ -74,9 +74,10 @@ def test_a_watched_search_reports_only_solutions_and_true_bounds(solver, sample,
 @WATCHED
 def test_the_bound_rises_during_a_watched_search(solver):
     formula, random = Formula(), Random(1)
-    chosen = list(formula.booleans("chosen", range(25)).values())
+    count = 18 if solver == "cpmpy:z3" else 25  # z3 is slow on more, and HiGHS needs no search on fewer.
+    chosen = list(formula.booleans("chosen", range(count)).values())
     for _ in range(3):
-        formula.linear([(random.randint(1, 100), one) for one in chosen], low=600)
+        formula.linear([(random.randint(1, 100), one) for one in chosen], low=24 * count)
     formula.minimise([(random.randint(1, 100), one) for one in chosen])
     reply, progress = watched(solver, formula)
     assert 0 < progress[-1].least <= formula.cost(reply.assignment)
