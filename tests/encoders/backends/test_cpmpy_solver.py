@@ -58,7 +58,7 @@ WATCHED = pytest.mark.parametrize("solver", [*CPMPY, "cpmpy:scip", "cpmpy:ortool
 @given(samples(most=2), terms)
 def test_a_watched_search_reports_only_solutions_and_true_bounds(solver, sample, objective):
     if WINE and solver == "cpmpy:z3":
-        pytest.skip("under Wine, z3's own check never returns on one of these formulas")
+        pytest.skip("z3 hangs on Wine's own C++ runtime, though not on Microsoft's")
     sample.formula.minimise(sample.terms(objective))
     reply, progress = watched(solver, sample.formula)
 
