@@ -53,6 +53,10 @@ def audited(job: Job, result: Result, cancel: Cancel = lambda: False) -> Result:
     if known.exists is False:
         return _confirmed(job, result)
     if missed := [answer for answer in reference.answers if answer not in claim.listed]:
+        if result.status in STOPPED_EARLY and _is_unproved_shortest(job, result):
+            # The encoding had not finished, so it is not at fault. Only its bound remains to be audited.
+            message = f"{result.message}, and the best answer so far is not a shortest one"
+            return audited(job, result._replace(answers=(), output=None, size=None, message=message), cancel)
         return _refuted(job, result, claim, missed[0])
     if reference.status is RunStatus.SOLVED:  # The reference lists no further answer.
         return _confirmed(job, result)

@@ -56,6 +56,8 @@ def judge_run(job: Job, result: Result, known: KnownAnswer, by_size: bool) -> tu
         claim = puzzle.describe_bound(result.proved_bound)
         return RunVerdict.FALSE_CLAIM, f"it claims that there is {claim}, but there is one of {best}"
     if puzzle.check_smallest and known.beats(result.size):
+        if result.reason in CUT_SHORT:  # The encoding did not offer this answer as its last.
+            return RunVerdict.UNFINISHED, f"it was cut short at an answer of {found}, and there is one of {best}"
         return RunVerdict.FALSE_CLAIM, f"its answer of {found} is not a shortest one: there is one of {best}"
     if result.status in (RunStatus.CRASHED, RunStatus.BAD_INPUT):
         return RunVerdict.FAILED, message

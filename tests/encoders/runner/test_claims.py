@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,19 @@ def test_a_plan_claims_to_be_shortest_unless_there_is_a_bound():
     with pytest.raises(SolverFailed, match="3 moves is optimal"):
         solve("pyramid", REPAINTED, encoding=padded)
     assert solve("pyramid", REPAINTED, encoding=padded, bound=3).size == 3
+
+
+@pytest.mark.parametrize(("ruled_out", "error"), [(0, GaveUp), (1, SolverFailed)])
+def test_a_longer_plan_is_withheld_at_the_time_limit_and_only_a_false_bound_is_blamed(ruled_out, error, time_limit):
+    def descends(pyramid, ask):
+        ask.rule_out(ruled_out)
+        yield "*xX"
+        write("begun", "")
+        time.sleep(99)
+
+    with pytest.raises(error) as raised:
+        solve("pyramid", REPAINTED, encoding=descends, optimal=True, time_limit=time_limit)
+    assert raised.value.result.output is None
 
 
 def test_a_true_claim_is_confirmed():

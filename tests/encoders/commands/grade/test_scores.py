@@ -1,16 +1,17 @@
 import csv
 import json
+import time
 from itertools import combinations, product
 
 import pytest
 
 from homework import HOMEWORK, MISTAKES, WAYS
-from puzzlesat import grade
+from puzzlesat import grade, solve
 from puzzlesat.encoders.runner.job import Job
 from puzzlesat.encoders.runner.reference import KnownAnswer, best_result
 from puzzlesat.encoders.runner.supervisor import run
 from puzzlesat.encoders.runner.verdict import judge_run
-from support import PATIENCE, board, cli, write
+from support import PATIENCE, TINY, board, cli, write
 
 KNAPSACK = HOMEWORK["knapsack"]
 ROOMY, CROWDED, HOPELESS = KNAPSACK.best
@@ -63,6 +64,17 @@ def test_a_run_that_the_time_limit_cuts_short_passes_with_the_score_of_its_answe
     grades = grade(KNAPSACK.file(), slow, cases=ROOMY, time_limit=1.5 * PATIENCE)
     assert grades.passed
     assert "0.455" in str(grades)
+
+
+def test_a_longer_plan_is_no_false_claim_if_the_time_limit_came_before_the_shortest(time_limit):
+    def descends(pyramid, ask):
+        yield "xX" + shortest
+        write("begun", "")
+        time.sleep(99)
+
+    shortest = solve("pyramid", TINY["pyramid"]).output.strip()
+    (row,) = grade("pyramid", descends, cases=TINY["pyramid"], time_limit=time_limit).grades
+    assert (row["verdict"], row["score"]) == ("unfinished", 0)
 
 
 # The bound of each is a pigeonhole problem: a clique, and tasks of one length on one machine.
