@@ -55,7 +55,7 @@ def judge_run(job: Job, result: Result, known: KnownAnswer, by_size: bool) -> tu
     if known.beats(result.proved_bound):
         claim = puzzle.describe_bound(result.proved_bound)
         return RunVerdict.FALSE_CLAIM, f"it claims that there is {claim}, but there is one of {best}"
-    if puzzle.check_smallest and known.beats(result.size):
+    if job.wants_smallest and known.beats(result.size):
         if result.reason in CUT_SHORT:  # The encoding did not offer this answer as its last.
             return RunVerdict.UNFINISHED, f"it was cut short at an answer of {found}, and there is one of {best}"
         return RunVerdict.FALSE_CLAIM, f"its answer of {found} is not a shortest one: there is one of {best}"
@@ -75,7 +75,7 @@ def minimality_objection(job: Job, output: str) -> str:
     """
     puzzle = job.puzzle.outline
     try:
-        if puzzle.check_smallest:
+        if job.wants_smallest and puzzle.check_smallest:
             with suppress(GaveUp):  # The instance is too deep for the judge's search.
                 puzzle.check_smallest(puzzle.read(job.instance, ignore), puzzle.read_answer(output))
     except WrongAnswer as fault:

@@ -194,6 +194,8 @@ class _Diagnosis:
                 return verdict, f"{name} gave a wrong answer: {fault}"
             if verdict is RunVerdict.SUBOPTIMAL:
                 return verdict, f"{name} is suboptimal: {fault}."
+            if verdict is RunVerdict.UNFINISHED:
+                return verdict, f"{name} made no mistake that shows, but it did not finish: {fault}."
             return verdict, f"{name} makes a false claim: {fault}. The checker accepts {answer}."
         if ending.status is RunStatus.WRONG:
             return verdict if ending.reason is EndReason.FALSE_BOUND else RunVerdict.WRONG, ending.message
@@ -208,7 +210,7 @@ class _Diagnosis:
 
     def _judge(self, result: Result) -> tuple[RunVerdict, str]:
         """Return the verdict on a run and its reason, after the judge's own test for a smallest answer."""
-        is_in_doubt = result.output and result.size != self.known.size
+        is_in_doubt = result.output and result.size != self.known.size and result.reason not in CUT_SHORT
         if is_in_doubt and (objection := minimality_objection(self._job, result.output or "")):
             return RunVerdict.WRONG, objection
         return judge_run(self._job, result, self.known, self._by_size)

@@ -1,9 +1,11 @@
+import time
+
 import pytest
 from pysat.formula import WCNF
 
 from homework import HOMEWORK, WAYS
-from puzzlesat import Formula, explain
-from support import write
+from puzzlesat import Formula, explain, solve
+from support import TINY, write
 
 JOB_SHOP = HOMEWORK["job shop"]
 TASKS, BEST = next(iter(JOB_SHOP.best)), "0 3 3 0"
@@ -116,3 +118,15 @@ def test_a_domain_that_only_repeats_the_rules_is_not_blamed():
 
     found = explain(write("pick.py", LARGEST), "2", encoding=solve, answer="2")
     assert blamed(found) == {"x fits", "the room is small"}
+
+
+@pytest.mark.parametrize(("bound", "finding"), [(None, "unfinished"), (20, "right")])
+def test_a_longer_plan_is_no_mistake_at_the_time_limit_or_within_a_bound(bound, finding, time_limit):
+    def descends(pyramid, ask):
+        yield "xX" + shortest
+        if bound is None:
+            write("begun", "")
+            time.sleep(99)
+
+    shortest = solve("pyramid", TINY["pyramid"]).output.strip()
+    assert explain("pyramid", TINY["pyramid"], encoding=descends, bound=bound, time_limit=time_limit).finding == finding
