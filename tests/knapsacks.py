@@ -3,9 +3,6 @@
 from itertools import product
 from types import SimpleNamespace
 
-import cpmpy
-from ortools.sat.python import cp_model
-
 import puzzlesat
 from puzzlesat import Formula, Impossible
 
@@ -45,9 +42,13 @@ def model_in(language, sign, constant):
         (model.maximise if sign > 0 else model.minimise)([*zip(values, pick, strict=True), (constant, one)])
         return model, pick
     if language == "cp_model":
+        from ortools.sat.python import cp_model  # These imports are slow, and a run may be a new interpreter.
+
         model = cp_model.CpModel()
         pick = [model.new_bool_var(f"pick{item}") for item in range(len(ITEMS))]
     else:
+        import cpmpy
+
         model, pick = cpmpy.Model(), list(cpmpy.boolvar(len(ITEMS)))
     model.add(sum(weight * one for weight, one in zip(weights, pick, strict=True)) <= CAPACITY)
     objective = constant + sum(value * one for value, one in zip(values, pick, strict=True))
