@@ -130,10 +130,12 @@ def test_generated_instances_are_as_asked():
         "compare tris mine --csv mine",
         "compare tris . -o mine",
         "solve tris --solver cmd:./mine -o mine",
+        "compare tris other --solver cmd:./mine --csv mine",
     ],
 )
 def test_an_input_is_never_written_over(words):
     write("mine", "3 4 3 4")
+    write("other", "3 4 3 4")
     run = cli(*words.split())
     assert run.returncode == 2
     assert "is an input too" in run.stderr

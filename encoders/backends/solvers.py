@@ -65,6 +65,15 @@ def find(name: str) -> Solver:
     return solver
 
 
+def command_words(name: str | None) -> list[str]:
+    """Return the words of a `cmd:` solver's command, any of which may name a file. Other solvers have none."""
+    if not (name and name.startswith("cmd:")):
+        return []
+    from .external import parse
+
+    return parse(name.removeprefix("cmd:"))
+
+
 def backend_of(name: str, solver: Solver) -> type[Backend]:
     """Import and return the solver's back end class."""
     try:

@@ -53,10 +53,10 @@ def require_usable_output(options: Options) -> None:
     given = vars(options)
     output = STANDARD_STREAM if options.is_batch else given.get("output", STANDARD_STREAM)
     inputs = [given.get(name) for name in ("input", "answer", "formula", "result")]
-    if (solver := given.get("solver") or "").startswith("cmd:"):
-        from puzzlesat.encoders.backends import external
+    if solver := given.get("solver"):
+        from puzzlesat.encoders.backends.solvers import command_words
 
-        inputs += external.parse(solver.removeprefix("cmd:"))
+        inputs += command_words(solver)
     for option in ("csv", "report"):
         if given.get("json") and given.get(option) == STANDARD_STREAM:
             raise InputError(f"--json and --{option} - cannot both write to standard output")

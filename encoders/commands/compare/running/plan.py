@@ -7,6 +7,7 @@ from hashlib import sha256
 from itertools import product
 from typing import Any, NamedTuple
 
+from puzzlesat.encoders.backends.solvers import command_words
 from puzzlesat.encoders.commands.experiments.lists import MAX_RUNS, as_list
 from puzzlesat.encoders.commands.experiments.named_encodings import NamedEncoding, find_encodings
 from puzzlesat.encoders.commands.experiments.named_instances import NamedInstance, find_instances, read_instances
@@ -102,7 +103,9 @@ class RunPlan(NamedTuple):
     def files_read(self) -> list[str]:
         """Return the paths of the input files, which no output may replace."""
         encodings = [one.encoding.name for one in self.encodings]
-        return [self.template.puzzle.path, *(one.path for one in self.instances), *encodings, *self._helper_paths()]
+        programs = [word for solver in self.solvers for word in command_words(solver)]
+        instances = [one.path for one in self.instances]
+        return [self.template.puzzle.path, *instances, *encodings, *programs, *self._helper_paths()]
 
     def differences(self, stored: dict[str, Any], path: str) -> list[str]:
         """Return the names of the settings in which the comparison stored at `path` differs from this one.
