@@ -142,6 +142,15 @@ def test_an_input_is_never_written_over(words):
     assert Path("mine").read_text() == "3 4 3 4"
 
 
+@pytest.mark.parametrize("command", ["solve", "export", "explain"])
+def test_the_file_on_standard_input_is_never_written_over(command):
+    write("mine", "3 4 3 4")
+    with open("mine") as mine, started(command, "tris", "-o", "mine", stdin=mine) as process:
+        assert "is an input too" in process.communicate(timeout=120)[1]
+    assert process.returncode == 2
+    assert Path("mine").read_text() == "3 4 3 4"
+
+
 @pytest.mark.parametrize("words", ["grade tris pump --csv -", "compare tris a.in --csv -", "report a.json --report -"])
 def test_json_does_not_share_standard_output(words, capfd):
     assert main([*words.split(), "--json"]) == 2

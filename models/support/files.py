@@ -154,7 +154,7 @@ def require_outputs_are_not_inputs(outputs: Iterable[str | None], inputs: Iterab
     """
     read_from = {identity(path) for path in inputs if path and not is_stream(path)}
     for path in filter(os.path.isfile, filter(None, outputs)):
-        if identity(path) in read_from:
+        if identity(path) in read_from or _is_standard_input(path):
             raise InputError(f"{path} is an input too, and would be lost; write to another file")
         if any(name.lower().endswith(_MODULE_SUFFIXES) for name in (path, identity(path))):
             raise InputError(f"{path} is a Python module, and would be lost; write to another file")
@@ -191,6 +191,13 @@ def is_stream(path: str) -> bool:
     """Return whether the path is a device or a pipe, which must be written into and never replaced."""
     is_descriptor = path == STANDARD_STREAM or os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
     return is_descriptor or (os.path.exists(path) and not os.path.isfile(path))
+
+
+def _is_standard_input(path: str) -> bool:
+    """Return whether standard input is redirected from this file."""
+    with suppress(OSError):  # standard input may be closed
+        return os.path.samestat(os.stat(path), os.fstat(0))
+    return False
 
 
 def _print(data: bytes) -> None:
