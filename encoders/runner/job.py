@@ -77,8 +77,7 @@ class Job(NamedTuple):
         if self.puzzle.is_users:  # A user's puzzle has no trusted encoding, so only a program is doubted.
             return str(self.solver) if solver.runs_programs else ""
         name = self.encoding.name
-        general = {name.removeprefix(all_settings.GENERAL): text for name, text in self.settings.items()}
-        if omitted := general.get(all_settings.WITHOUT):
+        if omitted := all_settings.general_part(self.settings).get(all_settings.WITHOUT):
             name += f" without {omitted}"
         if solver.argument:
             return f"{name} on {self.solver}"

@@ -11,6 +11,7 @@ from puzzlesat.encoders.formula.question import Oracle, Question, Reply, Satisfi
 from .events import Ended
 from .meter import SolverMeter
 from .observer import Observer, RunContext
+from .settings import general_part
 
 if TYPE_CHECKING:
     from .anytime import AnytimeOracle
@@ -87,8 +88,8 @@ class RunOracle:
     def note_unused_settings(self) -> None:
         """Tell the user about settings that had no effect on the solvers that ran."""
         used, settings, notify = self.meter.backends, self.settings, self._run.notify
-        given = self._run.job.settings
-        methods = [name for name in given if name in ONLY_FOR_CLAUSES and name not in settings.parameters]
+        given = general_part(self._run.job.settings, settings.parameters)
+        methods = [name for name in given if name in ONLY_FOR_CLAUSES]
         if methods and used and all(backend.declared.takes for backend in used.values()):
             notify(f"{methods[0]} had no effect: {min(used)} takes constraints as they are stated. Try a SAT --solver")
         for name in settings.solver_parameters:

@@ -123,23 +123,29 @@ def resolve_settings(given: Texts, encoding: "LoadedEncoding | None", defaults: 
     If `encoding` is None, the names that could be its parameters are skipped, and only dotted names are checked.
     `defaults` replace the defaults of general settings, so the encoding's own still win over them.
     """
-    texts = as_texts(encoding.settings if encoding else {}) | dict(given)
     if encoding is None:
-        texts = {name: text for name, text in texts.items() if not name.isidentifier()}
+        return parse_general_settings({name: text for name, text in given.items() if not name.isidentifier()})
+    preset = as_texts(encoding.settings)
     # Reading the parameters imports `inspect`, which is too slow for a plain solve of Tris. Its own settings, such as
     # `general.sum`, cannot be parameters.
-    may_be_parameters = given or any(name.isidentifier() and name != "full_presolve" for name in texts)
-    known = parameters(encoding.solve) if encoding and may_be_parameters else {}
-    own = {name: known[name].parsed(name, text) for name, text in texts.items() if name in known}
-    general = {name: text for name, text in texts.items() if name not in own}
-    return parse_general_settings({**(defaults or {}), **general}, known)._replace(parameters=own)
+    may_be_parameters = given or any(name.isidentifier() and name != "full_presolve" for name in preset)
+    known = parameters(encoding.solve) if may_be_parameters else {}
+    own = {name: known[name].parsed(name, text) for name, text in (preset | dict(given)).items() if name in known}
+    general_defaults = {GENERAL + name: text for name, text in (defaults or {}).items()}
+    return parse_general_settings(general_defaults, preset, given, parameters=known)._replace(parameters=own)
 
 
-def parse_general_settings(given: Texts, parameters: Collection[str] = ()) -> Settings:
-    """Parse settings that every encoding takes. The error for an unknown name also lists the given parameters."""
-    if unknown := [name for name in given if not is_general(name)]:
+def general_part(texts: Texts, parameters: Collection[str] = ()) -> dict[str, str]:
+    """Return all settings but the `parameters`, by their plain names. If both spellings occur, the prefixed wins."""
+    plain = {name: text for name, text in texts.items() if not name.startswith(GENERAL) and name not in parameters}
+    return plain | {name.removeprefix(GENERAL): text for name, text in texts.items() if name.startswith(GENERAL)}
+
+
+def parse_general_settings(*layers: Texts, parameters: Collection[str] = ()) -> Settings:
+    """Parse the settings that every encoding takes, skipping its `parameters`. A later layer overrides an earlier."""
+    if unknown := [name for layer in layers for name in layer if not (is_general(name) or name in parameters)]:
         raise unknown_setting(unknown[0], parameters)
-    texts = {name.removeprefix(GENERAL): text for name, text in given.items()}
+    texts = {name: text for layer in layers for name, text in general_part(layer, parameters).items()}
     methods = {name: _parse_method(name, texts[name]) for name in Methods._fields if name in texts}
     switches = {name: _parse_switch(name, texts[name]) for name in SWITCHES if name in texts}
     without = [pattern for part in texts.get(WITHOUT, "").split(JOINER) if (pattern := part.strip())]

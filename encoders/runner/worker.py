@@ -36,7 +36,7 @@ from .meter import BUILDING
 from .observer import Observer, RunContext, StopRun
 from .oracle import RunOracle
 from .result import EndReason, RunStatus
-from .settings import resolve_settings
+from .settings import general_part, resolve_settings
 
 SECONDS_TO_DECODE = 5.0  # A worker whose search was cut short gets this long to decode and check its best solution.
 
@@ -212,7 +212,7 @@ class _Worker:
         elif job.encoding.is_users:
             default = Encoding(built_in_encodings(name)[0])
             self._claimant = job._replace(encoding=default, solver=self._run.solver).claimant
-        if "full_presolve" not in job.settings:  # The built-in searches are quicker without it.
+        if "full_presolve" not in general_part(job.settings):  # The built-in searches are quicker without it.
             oracle.settings = oracle.settings._replace(full_presolve=False)
         oracle.stop_keeping_solutions()
         instance = self._puzzle.read(job.instance, ignore)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from puzzlesat import InputError, SolverFailed, catalog, check, export, generate, solve
+from puzzlesat import InputError, SolverFailed, catalog, check, compare, export, generate, solve
 from puzzlesat.encoders.runner.encoding import LoadedEncoding
 from puzzlesat.encoders.runner.settings import resolve_settings
 from support import ENCODINGS, TINY, cli, example, inline, parsed, write
@@ -121,6 +121,22 @@ def test_a_prefix_reaches_the_general_setting_behind_a_parameter():
     assert settings.methods.count == "totalizer"
 
 
+@pytest.mark.parametrize("given", ["sum", "general.sum"])
+@pytest.mark.parametrize("own", ["sum", "general.sum"])
+@pytest.mark.parametrize("defaults", [None, {"sum": "auto"}])
+def test_a_given_setting_wins_over_the_encodings_default_however_each_is_spelt(given, own, defaults):
+    encoding = LoadedEncoding(lambda instance, ask: None, "cpsat", {own: "adder"})
+    assert resolve_settings({}, encoding, defaults).methods.sum == "adder"
+    assert resolve_settings({given: "totalizer"}, encoding, defaults).methods.sum == "totalizer"
+
+
+def test_each_way_to_lower_a_sum_gives_pump_another_formula_in_a_comparison():
+    settings = {"sum": ["diagram", "adder", "totalizer"], "integer": "log"}
+    instance = Path(write("in", "3 4 3 4"))
+    rows = compare("tris", [instance], encodings="pump", solvers="cadical195", settings=settings).rows
+    assert len({row["constraints"] for row in rows if row["status"] == "solved"}) == 3
+
+
 def test_a_value_that_a_parameter_refuses_points_to_the_general_setting_behind_it():
     encoding = LoadedEncoding(lambda instance, ask, *, count=0: None, "cpsat", {})
     with pytest.raises(InputError, match=r"write general\.count"):
@@ -143,7 +159,8 @@ def test_a_smaller_radius_gives_a_smaller_formula():
 
 def test_cpsat_takes_its_own_parameters_and_an_unused_setting_is_reported():
     assert "Starting CP-SAT" in cli("solve", "tris", "--set=cpsat.log_search_progress=true", given="2 2 2 2").stderr
-    assert "no effect" in cli("solve", "tris", "--set=amo=ladder", given="2 2 2 2").stderr
+    for setting in ("amo=ladder", "general.amo=ladder"):
+        assert "no effect" in cli("solve", "tris", "--set", setting, given="2 2 2 2").stderr
 
 
 def test_a_gap_limit_never_passes_for_a_proof():
