@@ -47,7 +47,9 @@ class FromCpmpy(ProtoTranslation):
     def catch_up(self, as_written: bool) -> bool:
         model, posted = self.model, len(self._posted)
         constraints = toplevel_list(model.constraints, merge_and=False)
-        structures, objective = [*map(_structure, constraints)], (_structure(model.objective_), model.objective_is_min)
+        named: dict[str, Any] = {}
+        structures = [_structure(constraint, named) for constraint in constraints]
+        objective = _structure(model.objective_, named), model.objective_is_min
         keeps_bounds = all((variable.lb, variable.ub) == (low, high) for variable, low, high in self._bounds.values())
         if not (keeps_bounds and structures[:posted] == self._posted and self._objective in (None, objective)):
             return False
@@ -126,7 +128,8 @@ class FromCpmpy(ProtoTranslation):
         return Sum(terms, sum(weight * part.constant for weight, part in parts))
 
     def _index_of(self, variable: Any) -> int:
-        self._bounds.setdefault(variable.name, (variable, variable.lb, variable.ub))
+        first, _, _ = self._bounds.setdefault(variable.name, (variable, variable.lb, variable.ub))
+        _require_same_bounds(first, variable)
         return int(self._interface.solver_var(variable).index)
 
     def _post(self, constraints: list[Any]) -> None:
@@ -178,15 +181,28 @@ def _reporting_cpmpy_errors() -> Iterator[None]:
         raise invalid_call(f"CPMpy could not state this model for OR-Tools: {error}") from None
 
 
-def _structure(part: Any) -> object:
-    """Return an expression as plain data, which stays as it is if the expression is later edited in place."""
+def _require_same_bounds(first: Any, namesake: Any) -> None:
+    """Refuse two variables of one name but different bounds. CPMpy takes them for one, and drops the later bounds."""
+    if (first.lb, first.ub) != (namesake.lb, namesake.ub):
+        raise invalid_call(
+            f"two CPMpy variables are named {first.name}, one from {first.lb} to {first.ub} and one from {namesake.lb}"
+            f" to {namesake.ub}; give each its own name"
+        )
+
+
+def _structure(part: Any, named: dict[str, Any]) -> object:
+    """Return an expression as plain data, which stays as it is if the expression is later edited in place.
+
+    `named` collects the first variable of each name.
+    """
     if isinstance(part, _NumVarImpl):
+        _require_same_bounds(named.setdefault(part.name, part), part)
         return part.name, part.lb, part.ub
     if isinstance(part, Expression):
-        return part.name, _description(part), *map(_structure, part.args)
+        return part.name, _description(part), *[_structure(argument, named) for argument in part.args]
     if isinstance(part, numpy.ndarray):
-        return _structure(list(part.flat)) if part.dtype == object else part.tolist()
-    return [*map(_structure, part)] if isinstance(part, list | tuple) else part
+        return _structure(list(part.flat), named) if part.dtype == object else part.tolist()
+    return [_structure(item, named) for item in part] if isinstance(part, list | tuple) else part
 
 
 def _description(constraint: Any) -> str:

@@ -82,3 +82,15 @@ def test_the_models_status_follows_the_last_question(ask):
     assert model.status().exitstatus.name == "OPTIMAL"
     ask(model, assume=[x == 0])
     assert model.status().exitstatus.name not in ("FEASIBLE", "OPTIMAL")
+
+
+def test_namesakes_with_different_bounds_are_refused_wherever_they_meet(ask):
+    x, y = cp.intvar(0, 3, name="v"), cp.intvar(2, 9, name="v")
+    for model, assume in [(cp.Model(x + y >= 1), []), (cp.Model(x >= 0, minimize=y), []), (cp.Model(x >= 0), [y == 7])]:
+        with pytest.raises(InputError, match="two CPMpy variables are named v"):
+            ask(model, assume=assume)
+
+
+def test_namesakes_with_the_same_bounds_are_one_variable_as_in_cpmpy(ask):
+    x, y = cp.intvar(0, 3, name="v"), cp.intvar(0, 3, name="v")
+    assert ask(cp.Model(x >= 2, minimize=y)).value(y) == 2
