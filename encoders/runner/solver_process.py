@@ -49,9 +49,10 @@ class SolverProcess:
         """Return the reply to the question that was just prepared, which is UNKNOWN if the child dies."""
         conflicts = None
         while report := self._next_report():
+            if report.reply.conflicts is not None:
+                conflicts = report.reply.conflicts
             if report.is_final:
-                return report.reply
-            conflicts = report.reply.conflicts or conflicts
+                return report.reply._replace(conflicts=conflicts)
             if question.watch:
                 question.watch(report.reply)
         return Reply(Satisfiability.UNKNOWN, conflicts=conflicts)

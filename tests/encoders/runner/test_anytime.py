@@ -238,7 +238,7 @@ def test_a_search_that_is_cut_short_returns_its_best_solution_and_not_its_last()
     meter.backends["wanderer"] = Wanderer("wanderer", Solver("", Wanderer), Setup())
     with closing(AnytimeOracle(meter, ignore)) as oracle:
         reply = oracle(Question(formula))
-    assert (reply.assignment.value(1), reply.least) == (2, 1)
+    assert (reply.assignment.value(1), reply.conflicts, reply.least) == (2, 70, 1)
 
 
 @pytest.mark.parametrize("flags", [[], ["--in-process"]], ids=str)
