@@ -2,6 +2,7 @@
 
 import time
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 from textwrap import dedent, indent
 
@@ -162,8 +163,7 @@ LATE_DECODERS = {
 @pytest.mark.parametrize(
     ("style", "solver"),
     [
-        *((style, "cadical195") for style in LATE_DECODERS),
-        *((style, "cpsat") for style in ("unpacks", "edits, and yields at the end", "has a second objective")),
+        *product(LATE_DECODERS, ["cadical195", "cpsat"]),
         ("goes on to more hard questions", "lingeling"),  # No budget can stop it.
     ],
 )

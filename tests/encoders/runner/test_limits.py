@@ -71,8 +71,7 @@ def test_the_time_limit_covers_building():
 @pytest.mark.parametrize(
     ("solver", "how"),
     [
-        *product(["cpsat", "cadical195", "minisat22", SLEEPER], [signal.SIGINT]),
-        *product(["cadical195", SLEEPER], [signal.SIGTERM]),
+        *product(["cpsat", "cadical195", "minisat22", SLEEPER], [signal.SIGINT, signal.SIGTERM]),
         pytest.param(SLEEPER, getattr(signal, "SIGHUP", None), marks=not_on_windows("has no SIGHUP")),
     ],
 )
